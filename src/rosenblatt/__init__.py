@@ -1,0 +1,45 @@
+"""The perceptron in primal and dual form: exact to the book, and fast."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rosenblatt.data.encoder import TableEncoder as TableEncoder
+    from rosenblatt.data.reading import read as read
+    from rosenblatt.errors import InputError as InputError
+    from rosenblatt.errors import Notice as Notice
+    from rosenblatt.errors import UndecidedError as UndecidedError
+    from rosenblatt.estimators.dual import DualPerceptron as DualPerceptron
+    from rosenblatt.estimators.primal import Perceptron as Perceptron
+    from rosenblatt.geometry.verdict import separability as separability
+    from rosenblatt.storage.model_file import load as load
+    from rosenblatt.storage.model_file import save as save
+
+# Names are imported on first use, so that `rosenblatt --help` needs neither scikit-learn nor Numba.
+_HOMES = {
+    "DualPerceptron": "estimators.dual",
+    "InputError": "errors",
+    "Notice": "errors",
+    "Perceptron": "estimators.primal",
+    "TableEncoder": "data.encoder",
+    "UndecidedError": "errors",
+    "load": "storage.model_file",
+    "read": "data.reading",
+    "save": "storage.model_file",
+    "separability": "geometry.verdict",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"rosenblatt.{_HOMES[name]}"), name)
+    if name in ("plot", "distributed"):
+        return import_module(f"rosenblatt.{name}")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("rosenblatt")
+    raise AttributeError(f"module 'rosenblatt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "distributed", "plot"]

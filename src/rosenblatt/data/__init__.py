@@ -1,0 +1,1 @@
+"""One reader for each format, and the encoder from raw columns to features."""

@@ -1,0 +1,1 @@
+"""The scikit-learn classifiers: checks, labels and attributes around `training`."""

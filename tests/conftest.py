@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skip a test that lacks something from outside the repository, or fail it where nothing may be skipped."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("ROSENBLATT_NO_SKIPS") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared_data(require):
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    require(folder.is_dir(), "the public data sets are not in ../shared/data")
+    return folder
