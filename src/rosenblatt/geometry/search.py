@@ -1,0 +1,127 @@
+"""The search for a plane or a witness. The solvers only propose: nothing leaves here unchecked."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.errors import UndecidedError
+from rosenblatt.geometry import active_set, matrices, multipliers, peeling, witness
+from rosenblatt.geometry.active_set import Solution
+from rosenblatt.geometry.budget import MAX_FACTOR, MAX_RANK, PASS, STEP, Budget
+from rosenblatt.geometry.frames import Frame
+from rosenblatt.geometry.matrices import Matrix
+from rosenblatt.geometry.rounding import separates
+from rosenblatt.geometry.witness import Witness
+
+_SUSPECTS = 200  # rows
+_CLOSE_UPS = 4
+_TOO_CLOSE = (
+    "float64 cannot decide: the classes come within rounding error of each other, so neither a plane nor a witness "
+    "passes its check. If a column is far from zero compared with its spread, subtract its offset and check again."
+)
+
+
+class Plane(NamedTuple):
+    coef: np.ndarray
+    intercept: float
+
+
+def find_evidence(X: Matrix, signs: np.ndarray, fit_intercept: bool, budget: Budget) -> Plane | Witness:
+    """Return a checked plane or a checked witness, or raise `UndecidedError`."""
+    if not sparse.issparse(X):
+        return _Search(X, signs, fit_intercept, budget).run()
+    core, layers = peeling.peel(X, signs, budget)
+    coef, intercept = np.zeros(X.shape[1]), 0.0
+    if len(core):
+        core_X, columns = matrices.compact(X[core])
+        found = _Search(core_X, signs[core], fit_intercept, budget).run()
+        if isinstance(found, Witness):
+            return found._replace(rows=core[found.rows])
+        coef[columns], intercept = found
+    coef = peeling.extend_plane(X, coef, intercept, layers)
+    if separates(X, signs, coef, intercept):
+        return Plane(coef, intercept)
+    return _Search(X, signs, fit_intercept, budget).run()  # The layers' weights overflowed.
+
+
+class _Search:
+    def __init__(self, X: Matrix, signs: np.ndarray, fit_intercept: bool, budget: Budget) -> None:
+        self.X, self.signs, self.fit_intercept, self.budget = X, signs, fit_intercept, budget
+
+    def run(self) -> Plane | Witness:
+        frame = self._frame()
+        if found := self._by_multipliers(frame):
+            return found
+        if not active_set.fits(frame.Z):
+            rows, columns = self.X.shape
+            raise UndecidedError(
+                f"No plane was found, and {rows:,} rows by {columns:,} columns are too many to search in full: the "
+                f"smaller number may be at most {MAX_RANK:,}, and at most {MAX_FACTOR:,} when multiplied by the "
+                "columns. Check fewer columns or fewer rows."
+            )
+        return self._by_active_set(frame)
+
+    def _by_multipliers(self, frame: Frame) -> Plane | Witness | None:
+        allowance = multipliers.allowance(frame.Z, self.budget)
+        for solution in multipliers.approximations(frame.Z, allowance):
+            if plane := self._plane(frame, solution):
+                return plane
+            if found := self._among_suspects(solution):
+                return found
+        return None
+
+    def _among_suspects(self, solution: Solution) -> Witness | None:
+        """Look for a witness among the rows of greatest α, if they stand out from the rest."""
+        if not len(solution.rows):
+            return None
+        greatest = np.argsort(-solution.alpha)[:_SUSPECTS]
+        rows = np.sort(solution.rows[greatest[solution.alpha[greatest] > 5 * np.median(solution.alpha)]])
+        if len(rows) < 2:
+            return None
+        suspects = matrices.compact(self.X[rows])[0]
+        try:
+            found = find_evidence(suspects, self.signs[rows], self.fit_intercept, self.budget.share(1e9))
+        except UndecidedError:
+            return None
+        return found._replace(rows=rows[found.rows]) if isinstance(found, Witness) else None
+
+    def _by_active_set(self, frame: Frame) -> Plane | Witness:
+        """Solve in the plain frame; failing that by magnitude, and then close up on the rows that were in the way."""
+        solution = active_set.solve(frame.Z, self.budget, slack=0.5)
+        if found := self._evidence(frame, solution):
+            return found
+        focus = None
+        for _ in range(1 + _CLOSE_UPS):
+            frame = self._frame(focus, by_magnitude=focus is None)
+            latest = active_set.solve(frame.Z, self.budget, slack=0.01)
+            if found := self._evidence(frame, latest):
+                return found
+            blamed = solution if focus is None else latest
+            previous, focus = focus, np.sort(blamed.rows[blamed.alpha >= 1e-6 * blamed.alpha.max(initial=0)])
+            if not len(focus) or (previous is not None and np.array_equal(previous, focus)):
+                break
+        raise UndecidedError(_TOO_CLOSE)
+
+    def _frame(self, focus: np.ndarray | None = None, by_magnitude: bool = False) -> Frame:
+        self.budget.spend(2 * STEP + PASS // 2 * matrices.product_work(self.X))
+        return Frame(self.X, self.signs, self.fit_intercept, focus=focus, by_magnitude=by_magnitude)
+
+    def _evidence(self, frame: Frame, solution: Solution) -> Plane | Witness | None:
+        return self._plane(frame, solution) or self._witness(frame, solution)
+
+    def _plane(self, frame: Frame, solution: Solution) -> Plane | None:
+        plane = Plane(*frame.plane(solution.weights))
+        return plane if separates(self.X, self.signs, *plane) else None
+
+    def _witness(self, frame: Frame, solution: Solution) -> Witness | None:
+        # A tiny α is usually a zero that was rounded, and sometimes needed: try without it first.
+        tried = 0
+        for negligible in (1e-7, 1e-12, 0):
+            kept = solution.alpha > negligible * solution.alpha.max(initial=0)
+            if kept.sum() > tried:
+                tried, rows = kept.sum(), solution.rows[kept]
+                weights = frame.row_weights(rows, solution.alpha[kept])
+                if found := witness.confirm(self.X, self.signs, self.fit_intercept, rows, weights, self.budget):
+                    return found
+        return None
