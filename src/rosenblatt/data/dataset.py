@@ -1,0 +1,89 @@
+"""Rows as they were read, and where each came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rosenblatt.data.schema import Schema
+
+_PLACE_LEVELS = ["file", "line in file"]
+
+
+@dataclass
+class Places:
+    """For each row its line, and the position in `files` of a phrase such as "iris.data, line"."""
+
+    files: list[str]
+    codes: np.ndarray
+    lines: np.ndarray
+
+    @classmethod
+    def within(cls, file: str, lines: np.ndarray) -> "Places":
+        """The places of rows of one file."""
+        return cls([file], np.zeros(len(lines), np.int32), lines)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Places"]) -> "Places":
+        """The places of the rows of several blocks, each from one file."""
+        files = list(dict.fromkeys(part.files[0] for part in parts))
+        codes = np.concatenate([part.codes + files.index(part.files[0]) for part in parts])
+        return cls(files, codes, np.concatenate([part.lines for part in parts]))
+
+    def __call__(self, row: int) -> str:
+        return f"{self.files[self.codes[row]]} {self.lines[row]}"
+
+    def only(self, rows: np.ndarray) -> "Places":
+        """The places of some of the rows."""
+        return Places(self.files, self.codes[rows], self.lines[rows])
+
+
+@dataclass
+class Dataset:
+    """A file's rows, or a block of them."""
+
+    X: Any
+    """A data frame of raw columns, or a CSR matrix."""
+    y: Any
+    """An array of labels; None where they were not asked for."""
+    places: Places
+    schema: Schema
+    description: list[str] = field(default_factory=list)
+    """A few short lines on how the file was read."""
+    ids: np.ndarray | None = None
+    """The cells of the id column, as they were spelled."""
+
+    @property
+    def lines(self) -> np.ndarray:
+        """The line of each row in its file, from 1."""
+        return self.places.lines
+
+    def place(self, row: int) -> str:
+        """Where a row of X came from, such as "iris.data, line 12"."""
+        return self.places(row)
+
+
+def as_frame(columns: Sequence[np.ndarray], places: Places, schema: Schema, categories: frozenset[str]) -> pd.DataFrame:
+    """A frame that tells the encoder what the reader knows: each row's place, and how values are spelled."""
+    names = schema.feature_names()
+    if not categories and all(cells.dtype != object for cells in columns):
+        frame = pd.DataFrame(np.array(columns).T, columns=names, copy=False)
+    else:
+        series = (pd.Series(cells, dtype=cells.dtype, copy=False) for cells in columns)
+        frame = pd.DataFrame(dict(zip(names, series, strict=True)))
+        for name in categories.intersection(names):
+            frame[name] = frame[name].astype("category")
+    lines, codes = np.unique(places.lines, return_inverse=True)
+    frame.index = pd.MultiIndex([places.files, lines], [places.codes, codes], names=_PLACE_LEVELS)
+    frame.attrs = {"decimal": schema.decimal, "keep_case": schema.keep_case}
+    return frame
+
+
+def place_in(frame: pd.DataFrame, row: int) -> str:
+    """Where a row of any frame is: in its file, if a reader made the frame."""
+    if list(frame.index.names) == _PLACE_LEVELS:
+        file, line = frame.index[row]
+        return f"{file} {line}"
+    return f"Row {row + 1}"

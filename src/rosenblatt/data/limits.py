@@ -1,0 +1,57 @@
+"""The largest input that is accepted, and whether a data set can fit in memory."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from rosenblatt.errors import InputError
+
+MAX_COLUMNS = 50_000
+MAX_LINE = 2**24  # Characters in a line, or in a quoted value that spans lines.
+MAX_CLASSES = 1_000
+MAX_INDEX = 2**24  # The largest feature index of a LIBSVM file.
+MAX_UNPACKED = 2**30  # Bytes that a workbook may unpack to, and a gzip file whatever its own size.
+MAX_PACKING = 200  # Past MAX_UNPACKED, a gzip file may unpack to this many times its own size.
+MAX_SHEET_CELLS = 50_000_000
+
+# A block ends at whichever of these comes first.
+BLOCK_CELLS = 500_000
+BLOCK_CHARACTERS = 2**23
+
+
+def check_columns(count: int, where: str) -> None:
+    """Refuse a table that is too wide."""
+    if count > MAX_COLUMNS:
+        raise InputError(
+            f"{where}: {count:,} columns, but the limit is {MAX_COLUMNS:,}. Save data this wide in the LIBSVM format."
+        )
+
+
+def long_line(name: str, line: int) -> InputError:
+    """The error for a line past the limit."""
+    return InputError(
+        f"{name}, line {line}: longer than the limit of {MAX_LINE:,} characters. Give each row a line of its own."
+    )
+
+
+def check_fits(size: float, name: str) -> None:
+    """Refuse rows of `size` bytes that memory cannot hold twice: once as read, and once as features."""
+    memory = memory_size()
+    if 2 * size > memory:
+        raise InputError(
+            f"{name} needs about {2 * size / 1e9:,.1f} GB of memory or more, and there are {memory / 1e9:,.1f} GB. "
+            "Train with --stream, which reads it a block at a time."
+        )
+
+
+def memory_size() -> float:
+    """The bytes that this process may use: the least of the machine's, its container's and its own limit."""
+    if sys.platform == "win32":
+        return float("inf")
+    import resource
+
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    with suppress(OSError, ValueError):
+        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(size for size in sizes if size > 0)

@@ -1,0 +1,159 @@
+"""Numbers and gaps as people write them, and which decimal mark a file uses."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rosenblatt.data.spelling import quoted
+from rosenblatt.errors import InputError
+
+GAPS = frozenset(["", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "#na", "\\n"])
+# These are gaps among numbers, but may be real values among categories.
+NUMBER_GAPS = GAPS | {"none", "missing", "-", "--", "–", "—", "."}
+
+_SIGN = r"[$€£¥₹%]"
+_DRESSED = re.compile(rf"([-+]?) ?{_SIGN}? ?([-+]?)([\d.,][\d.,' ’]*?(?:[eE][-+]?\d+)?) ?{_SIGN}?(-?)")
+_GROUPED = r"[1-9]\d{{0,2}}(?P<mark>[{0}' ’])(?:\d{{2,3}}(?P=mark))*\d{{3}}"
+_DIGITS = {
+    name: re.compile(rf"(?=[{mark}]?\d)({_GROUPED.format(group)}|\d*)(?:[{mark}](\d*))?([eE][-+]?\d+)?")
+    for name, mark, group in [("point", ".", ","), ("comma", ",", ".")]
+}
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+
+
+def is_gap(cell: Any, gaps: frozenset[str] = GAPS) -> bool:
+    """Whether a cell stands for a missing value."""
+    return cell.strip().lower() in gaps if isinstance(cell, str) else pd.isna(cell) is True
+
+
+def number(cell: Any, decimal: str | None = None) -> float:
+    """The value of a cell, correctly rounded, or NaN if it is no number. Percent and currency signs are dropped."""
+    if not isinstance(cell, str):
+        return float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else math.nan
+    if len(cell) > 400:
+        return math.nan
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    dressed = _DRESSED.fullmatch(text)
+    if dressed is None:
+        return float(text) if _INFINITY.fullmatch(text) else math.nan
+    sign, digits = dressed[1] + dressed[2] + dressed[4], _DIGITS[decimal or "point"].fullmatch(dressed[3])
+    if digits is None or len(sign) > 1:
+        return math.nan
+    whole = digits[1].replace(digits["mark"], "") if digits["mark"] else digits[1]
+    return float(f"{sign}{whole}.{digits[3] or 0}{digits[4] or ''}")
+
+
+def is_number(cell: Any) -> bool:
+    """Whether a cell is a number with either decimal mark."""
+    return not (math.isnan(number(cell, "point")) and math.isnan(number(cell, "comma")))
+
+
+def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
+    """The quick way: the values of cells that are all text that `float` reads, or else None."""
+    try:
+        if decimal != "comma":
+            values = cells.astype(np.float64)
+            return None if "_" in "".join(cells.tolist()) else values  # `float` reads 1_2 as 12.
+        text = "\n".join(cells.tolist())
+        if "." in text or "_" in text:
+            return None
+        return np.array(text.replace(",", ".").split("\n"), dtype=np.float64).reshape(cells.shape)
+    except (ValueError, TypeError):
+        return None
+
+
+def distinct(cells: np.ndarray) -> tuple[np.ndarray, list[Any]]:
+    """The distinct cells, and for each row the position of its cell among them."""
+    if cells.dtype != object:
+        codes, values = pd.factorize(cells, use_na_sentinel=False)
+        return codes, values.tolist()
+    # pandas compares text only up to a NUL, so this is left to a dictionary.
+    items = cells.tolist()
+    try:
+        positions = {cell: position for position, cell in enumerate(dict.fromkeys(items))}
+    except TypeError as error:
+        raise InputError(f"A cell must be a string or a number, not a collection ({error}).") from None
+    return np.fromiter(map(positions.__getitem__, items), np.intp, len(items)), list(positions)
+
+
+def decimal_mark(
+    columns: Iterable[np.ndarray], place: Callable[[int], str], usual: str | None = None, doubt_points: bool = False
+) -> str | None:
+    """The decimal mark that columns of text show, "point" or "comma"; `usual` where they leave it open.
+
+    1,234 could be either, and so could 1.234 where points may well separate thousands (`doubt_points`).
+    """
+    shown: dict[str, tuple[int, str]] = {}
+    for cells in columns:
+        if cells.dtype == object and not ("point" in shown and plain_numbers(cells, "point") is not None):
+            shown = _marks_shown(cells) | shown
+    if "point" in shown and "comma" in shown:
+        if usual:
+            return usual
+        (row, cell), (other_row, other) = shown["comma"], shown["point"]
+        raise InputError(
+            f"{place(row)}: {quoted([cell])} has a decimal comma, but {quoted([other])} ({place(other_row)}) has a "
+            "decimal point. Write them alike, or choose with --decimal point or --decimal comma."
+        )
+    for mark in ("point", "comma"):
+        if mark in shown:
+            return mark
+    doubt = shown.get("open comma") or (shown.get("open point") if doubt_points else None)
+    if doubt and not usual:
+        row, cell = doubt
+        raise InputError(
+            f"{place(row)}: {quoted([cell])} is {number(cell, 'point'):g} with --decimal point, and "
+            f"{number(cell, 'comma'):g} with --decimal comma. Pass the one that is meant."
+        )
+    return usual or ("point" if "open point" in shown else None)
+
+
+def _marks_shown(cells: np.ndarray) -> dict[str, tuple[int, str]]:
+    """The first row and cell that give each kind of evidence, if this is a column of numbers."""
+    codes, values = distinct(cells)
+    marked = [at for at, cell in enumerate(values) if isinstance(cell, str) and ("." in cell or "," in cell)]
+    some = [cell for cell in values[:50] if not is_gap(cell, NUMBER_GAPS)] if marked else []
+    if sum(map(is_number, some)) <= 0.7 * len(some):
+        return {}
+    shown: dict[str, tuple[int, str]] = {}
+    for at in marked:
+        cell = values[at]
+        if "point" in shown and "," not in cell:
+            continue
+        point, comma = number(cell, "point"), number(cell, "comma")
+        if math.isnan(point) != math.isnan(comma):
+            kind = "comma" if math.isnan(point) else "point"
+        elif not math.isnan(point):
+            kind = "open comma" if "," in cell else "open point"
+        else:
+            continue
+        if kind not in shown:
+            shown[kind] = (int(np.argmax(codes == at)), cell)
+    return shown
+
+
+def typed(cells: np.ndarray, decimal: str | None) -> np.ndarray:
+    """A column as float64 if it has only numbers and gaps; otherwise as objects, with NaN in the gaps."""
+    if cells.dtype.kind in "iuf":
+        return cells.astype(np.float64, copy=False)
+    if (quick := plain_numbers(cells, decimal)) is not None:
+        return quick
+    codes, values = distinct(cells)
+    values = [math.nan if is_gap(cell) else cell for cell in values]
+    numbers = np.array([number(cell, decimal) for cell in values])
+    words = np.isnan(numbers) & np.array([not is_gap(cell) for cell in values])
+    if not words.any():
+        return numbers[codes]
+    mixed = np.fromiter(values, dtype=object, count=len(values))
+    if 2 * words[codes].sum() < len(cells):
+        mixed[~words] = numbers[~words]
+    return mixed[codes]

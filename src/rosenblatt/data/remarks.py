@@ -1,0 +1,77 @@
+"""What is suspicious about a table as a whole: a label that is no class, or a column that gives the label away."""
+
+import numpy as np
+
+from rosenblatt.data.dataset import Dataset
+from rosenblatt.data.guesses import is_counter
+from rosenblatt.data.labels import unlike_classes
+from rosenblatt.data.numerals import distinct, is_gap
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.schema import Schema
+from rosenblatt.data.selection import Piece
+from rosenblatt.data.spelling import notice, quoted
+from rosenblatt.data.tallies import NumberTally
+from rosenblatt.errors import InputError
+
+_SAMPLE_ROWS = 2_000
+_GIVEAWAY = 0.98
+
+
+def check_label(piece: Piece, schema: Schema, options: ReadOptions, name: str) -> None:
+    """Refuse a label column that does not hold classes, and list the columns that may."""
+    if piece.labels is None or options.trust_label or options.classes is not None:
+        return
+    looks = unlike_classes(piece.labels, schema.decimal)
+    if looks is None:
+        return
+    likelier = []
+    for position, (feature, cells) in enumerate(zip(schema.features, piece.features, strict=True)):
+        count = sum(not is_gap(cell) for cell in distinct(cells)[1][:100])
+        if 2 <= count <= min(50, len(cells) / 2) and not unlike_classes(cells, schema.decimal):
+            # Labels tend to come first or last, and to be few.
+            likelier.append((position not in (0, schema.width - 1), count, feature))
+    choices = ", ".join(f"{quoted([feature])} ({count} values)" for _, count, feature in sorted(likelier)[:6])
+    raise InputError(
+        f"{name}: the label {quoted([schema.label])} looks like {looks}. A perceptron predicts classes. "
+        + (f"Choose a likelier column with --label: {choices}. " if choices else "")
+        + "If its values really are classes, pass --trust-label."
+    )
+
+
+def remark_on_lone_labels(dataset: Dataset) -> None:
+    """Point out a class of one row among large ones: it is likely a slip, or a row that is not data."""
+    codes, labels = distinct(dataset.y)
+    counts = np.bincount(codes)
+    lone = np.flatnonzero(counts == 1)
+    if len(lone) and len(codes) >= 10 * len(labels):
+        notice(
+            f"{dataset.place(int(np.argmax(codes == lone[0])))}: no other row has the label {quoted([labels[lone[0]]])}. "
+            "If it is a slip, correct it or choose the classes with --classes."
+        )
+
+
+def remark_on_giveaways(dataset: Dataset) -> list[str]:
+    """A line on the columns that alone nearly predict the label, if there are any."""
+    if len(dataset.y) < 40 or dataset.schema.width < 2:
+        return []
+    rows = np.random.default_rng(0).permutation(len(dataset.y))[:_SAMPLE_ROWS]
+    classes = distinct(dataset.y[rows])[0]
+    guessing_error = 1 - np.bincount(classes).max() / len(rows)
+    found = []
+    for name, series in dataset.X.items():
+        cells = series.to_numpy()
+        values = distinct(cells[rows])[0] if cells.dtype == object else cells[rows]
+        order = np.argsort(values, kind="stable")
+        # How often a row's class differs from that of the row with the next value: about twice the error of the best
+        # rule on this column, once the borders between the classes are allowed for.
+        error = max(0, np.count_nonzero(np.diff(classes[order])) - classes.max()) / (2 * len(rows))
+        if error > min(1 - _GIVEAWAY, guessing_error / 10) or not guessing_error:
+            continue
+        if cells.dtype == object and 2 * values.max() > len(rows):
+            continue
+        if cells.dtype == object or not is_counter(name, NumberTally.of(cells, len(cells))):
+            found.append(name)
+    if not found:
+        return []
+    verb = "alone nearly predicts" if len(found) == 1 else "each alone nearly predict"
+    return [f"{quoted(found, 4)} {verb} the label; --ignore a column that is not known before the label is"]

@@ -1,0 +1,65 @@
+"""What training learnt about its file, so that later files are read the same way."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from numbers import Integral
+from typing import Any
+
+from rosenblatt.errors import InputError
+
+
+@dataclass
+class Schema:
+    """The columns and labels of the training data. While blocks are being read, the labels grow."""
+
+    features: list[str] = field(default_factory=list)
+    """The names of the columns that were read as X; none for LIBSVM."""
+    width: int = 0
+    """The number of columns of X."""
+    columns: list[str] = field(default_factory=list)
+    """All the columns of the file in order, for files that have no header."""
+    numeric: list[str] = field(default_factory=list)
+    """The features that began with numbers."""
+    label: str | None = None
+    header: bool = False
+    delimiter: str | None = None
+    decimal: str | None = None
+    keep_case: bool = False
+    first_index: int | None = None
+    """The LIBSVM index of the first column of X, 0 or 1; None for a table."""
+    labels: list[Any] = field(default_factory=list)
+    """The labels that were kept, before `positive` made two classes of them."""
+    filtered: bool = False
+    """Whether rows with any other label were left out."""
+    positive: Any = None
+
+    @property
+    def classes(self) -> list[Any]:
+        """The values of y. With `positive`, the second is the one to train as +1, wherever it would sort."""
+        return sorted(self.labels) if self.positive is None else [f"not {self.positive}", str(self.positive)]
+
+    @classmethod
+    def plain(cls, features: int | Iterable[str], classes: Iterable[Any]) -> "Schema":
+        """The schema of a model fitted in Python, from its feature names or their count, and its classes."""
+        labels = [label.item() if hasattr(label, "item") else label for label in classes]
+        if isinstance(features, int | Integral):
+            return cls(width=int(features), labels=labels)
+        names = [str(name) for name in features]
+        return cls(features=names, width=len(names), header=True, labels=labels)
+
+    def feature_names(self) -> list[str]:
+        """The names of the columns of X. Without any of their own they are x1, x2..., by LIBSVM index or position."""
+        first = 1 if self.first_index is None else self.first_index
+        return self.features or [f"x{index}" for index in range(first, first + self.width)]
+
+    def to_json(self) -> dict[str, Any]:
+        """The schema as a dictionary that JSON can hold."""
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Schema":
+        """The schema that `to_json` gave."""
+        try:
+            return cls(**stored)
+        except TypeError as error:
+            raise InputError(f"The model's description of its data is damaged ({error}). Train it again.") from None

@@ -1,0 +1,128 @@
+"""From LIBSVM files to data sets. The compiled parser is imported only when there is such a file."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rosenblatt.data import limits
+from rosenblatt.data.dataset import Dataset, Places, as_frame
+from rosenblatt.data.labels import Labeller, unlike_classes
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.schema import Schema
+from rosenblatt.data.sources import Source
+from rosenblatt.data.spelling import notice
+from rosenblatt.errors import InputError
+
+if TYPE_CHECKING:
+    from rosenblatt.data.libsvm import Rows
+
+Block = tuple[str, "Rows"]  # With the name of its file.
+
+
+def whole(sources: Sequence[Source], options: ReadOptions) -> Dataset:
+    """All the rows of the training files."""
+    name = sources[0].name
+    limits.check_fits(sum(source.size for source in sources) / 2, name)
+    found, size = [], 0
+    for block in _blocks(sources, options):
+        found.append(block)
+        size += sum(array.nbytes for array in block[1])
+        limits.check_fits(size, name)
+    schema = _schema(iter(found), name)
+    labeller = Labeller(schema, options, training=True)
+    _check_label(found, options)
+    dataset = _dataset(found, schema, labeller)
+    labeller.finish(name)
+    assert dataset is not None  # With no rows, `finish` has raised.
+    return dataset
+
+
+def blocks(sources: Sequence[Source], options: ReadOptions) -> Iterator[Dataset]:
+    """The rows of the training files, a block at a time. A first pass finds the width that all blocks share."""
+    schema = _schema(_blocks(sources, options), sources[0].name)
+    labeller = Labeller(schema, options, training=True)
+    for count, block in enumerate(_blocks(sources, options)):
+        if count == 0:
+            _check_label([block], options)
+        if dataset := _dataset([block], schema, labeller):
+            yield dataset
+    labeller.finish(sources[0].name)
+
+
+def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labelled: bool) -> Iterator[Dataset]:
+    """The rows of further files, with each index in the column that it had in training."""
+    if schema.first_index is None and schema.columns:
+        raise InputError(f"{sources[0].name} is a LIBSVM file, but the model was trained on a table. Give it a table.")
+    labeller = Labeller(schema, options, training=False) if labelled else None
+    first = 1 if schema.first_index is None else schema.first_index
+    told, name = False, None
+    for name, rows in _blocks(sources, options):
+        unknown = (rows.indices < first) | (rows.indices >= first + schema.width)
+        if not told and unknown.any():
+            told, at = True, int(np.argmax(unknown))
+            place = f"{name}, line {rows.lines[np.searchsorted(rows.starts, at, side='right') - 1]}"
+            if schema.first_index is None and rows.indices.min() == 0:
+                raise InputError(f"{place}: a model fitted in Python counts its features from 1. Renumber the indices.")
+            notice(
+                f"{place}: training had the features {first} to {first + schema.width - 1}. "
+                f"Others, such as {rows.indices[at]}, are ignored."
+            )
+        if dataset := _dataset([(name, rows)], schema, labeller):
+            if schema.features:
+                dataset.X = as_frame(list(dataset.X.toarray().T), dataset.places, schema, frozenset())
+            yield dataset
+    if name is None:
+        raise InputError(f"{sources[0].name} has no rows. Check that it was saved completely.")
+    if labeller:
+        labeller.finish(name)
+
+
+def _blocks(sources: Sequence[Source], options: ReadOptions) -> Iterator[Block]:
+    from rosenblatt.data.libsvm import read_rows
+
+    for option in ("label", "features", "ignore", "skip_rows"):
+        if getattr(options, option) is not None:
+            raise InputError(
+                f"--{option.replace('_', '-')} is for tables, and {sources[0].name} is a LIBSVM file: each line is a "
+                "label and then its features. Leave the option out."
+            )
+    return ((source.name, rows) for source in sources for rows in read_rows(source))
+
+
+def _schema(found: Iterator[Block], name: str) -> Schema:
+    from rosenblatt.data.libsvm import index_range
+
+    ranges = [index_range(rows) for _, rows in found]
+    first = min((low for low, _ in ranges), default=1)
+    width = max((high for _, high in ranges), default=0) + 1 - first
+    if not width:
+        raise InputError(f"{name} has no rows with index:value pairs. Check the file and --format.")
+    return Schema(width=width, first_index=first)
+
+
+def _check_label(found: list[Block], options: ReadOptions) -> None:
+    if not options.trust_label and options.classes is None:
+        looks = unlike_classes(np.concatenate([rows.labels for _, rows in found]), None)
+        if looks:
+            raise InputError(
+                f"{found[0][0]}: the label looks like {looks}. A perceptron predicts classes; if these are classes, "
+                "pass --trust-label."
+            )
+
+
+def _dataset(found: list[Block], schema: Schema, labeller: Labeller | None) -> Dataset | None:
+    from rosenblatt.data.libsvm import as_matrix
+
+    first = 1 if schema.first_index is None else schema.first_index
+    X, y = as_matrix([rows for _, rows in found], first, schema.width), None
+    places = Places.joined([Places.within(f"{name}, line", rows.lines) for name, rows in found])
+    if labeller:
+        kept, y = labeller(np.concatenate([rows.labels for _, rows in found]), places)
+        if not len(y):
+            return None
+        y = labeller.against_rest(y)
+        if len(y) < len(kept):
+            X, places = X[kept], places.only(kept)
+    names = ", ".join(dict.fromkeys(name for name, _ in found))
+    return Dataset(X, y, places, schema, [f"{names}: LIBSVM, indices {first} to {first + schema.width - 1}"])

@@ -1,0 +1,103 @@
+"""When two spellings are one value or one name, and how messages quote them."""
+
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from rosenblatt.errors import InputError, Notice
+
+
+def fold(text: str, keep_case: bool = False) -> str:
+    """What the spellings of one value have in common."""
+    if keep_case and text not in ("True", "TRUE", "False", "FALSE"):  # pandas keeps no spelling of these.
+        return unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFKC", text).strip().strip("\0").casefold()
+    return text.removesuffix(".") or text
+
+
+def spell(value: Any) -> str:
+    """A cell as text. A whole number has no decimal point, so that 3 and 3.0 are one value."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(float(value))
+    return str(value)
+
+
+def quoted(values: Iterable[Any], most: int = 6) -> str:
+    """Values for a message: in quotes, cut short, with control characters made visible."""
+    texts = [spell(value) for value in values]
+    shown = [text if len(text) <= 40 else text[:37] + "..." for text in texts[:most]]
+    shown = ["".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text) for text in shown]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(f'"{text}"' for text in shown) + rest
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def notice(message: str) -> None:
+    """Tell the user of a choice that was made for them."""
+    warnings.warn(message, Notice, stacklevel=2)
+
+
+class Names:
+    """Finds columns by name: by the exact spelling first, and then by any other."""
+
+    def __init__(self, names: Sequence[str], where: str, keep_case: bool = False) -> None:
+        self.names, self.where, self.keep_case = list(names), where, keep_case
+        self._exact: dict[str, list[int]] = {}
+        self._folded: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            self._exact.setdefault(name, []).append(position)
+            self._folded.setdefault(self._key(name), []).append(position)
+
+    def _key(self, name: str) -> str:
+        return fold(name, True) if self.keep_case else fold(name).replace("_", " ")
+
+    def get(self, name: str) -> int | None:
+        """The position of the column with this name, if there is one."""
+        found = self._exact.get(name) or self._folded.get(self._key(name), [])
+        if len(found) > 1:
+            raise InputError(
+                f"{self.where}: {quoted([name])} could be column {found[0] + 1} or {found[1] + 1}. Rename one of them."
+            )
+        return found[0] if found else None
+
+    def find(self, item: Any, option: str) -> int:
+        """The position of the column that an option gives by name, or else by its position from 1."""
+        text = str(item)
+        position = self.get(text) if isinstance(item, str) else None
+        if position is None and text.isdecimal() and 1 <= int(text) <= len(self.names):
+            position = int(text) - 1
+        if position is None:
+            close = get_close_matches(text, self.names, 1)
+            raise InputError(
+                f"{option}: {self.where} has no column {quoted([text])}. "
+                + (f"Did you mean {quoted(close)}? " if close else "")
+                + f"Give a position from 1 to {len(self.names)}, or a name: {quoted(self.names, 20)}."
+            )
+        return position
+
+    def require(self, wanted: Sequence[str]) -> list[int]:
+        """The positions of the columns that a model needs."""
+        found = [self.get(name) for name in wanted]
+        # "b" does not stand in for a missing "B" when the model needs both.
+        taken = {at for at, name in zip(found, wanted, strict=True) if at is not None and self.names[at] == name}
+        pairs = list(zip(found, wanted, strict=True))
+        missing = [name for at, name in pairs if at is None or (at in taken and self.names[at] != name)]
+        if missing:
+            raise InputError(
+                f"{self.where} lacks {'the column' if len(missing) == 1 else 'the columns'} {quoted(missing)}, which "
+                f"training had. Its columns are {quoted(self.names, 20)}. Add what is missing, or correct the header."
+            )
+        for at, name in pairs:
+            if at is not None and self.names[at] != name:
+                notice(
+                    f"{self.where}: names are matched whatever their case and spacing, such as "
+                    f"{quoted([self.names[at]])} for {quoted([name])}. --keep-case keeps them apart."
+                )
+                break
+        return [at for at in found if at is not None]
