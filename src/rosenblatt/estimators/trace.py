@@ -1,0 +1,121 @@
+"""The record of a fit's updates."""
+
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rosenblatt.errors import InputError, Notice
+from rosenblatt.training.replay import Replay, unit_rows
+from rosenblatt.training.state import NO_RIVAL, UPDATE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_UPDATES = 5_000_000  # 40 bytes each
+MAX_CELLS = 50_000_000
+
+
+class UpdateLog:
+    """Listens to a run, and holds its first `limit` updates."""
+
+    def __init__(self, first_plane: int, limit: int) -> None:
+        self.pieces, self.complete = [np.empty(0, UPDATE)], True
+        self._first_plane, self._room = first_plane, limit
+
+    def __call__(self, updates: np.ndarray) -> None:
+        self.complete &= len(updates) <= self._room
+        if self._room:
+            self.pieces.append(updates[: self._room].copy())
+            self.pieces[-1]["plane"] += self._first_plane
+            self._room -= len(self.pieces[-1])
+
+
+def merged(logs: Sequence[UpdateLog]) -> np.ndarray:
+    """The updates of all runs, epoch by epoch."""
+    updates = np.concatenate([piece for log in logs for piece in log.pieces])
+    return updates if len(logs) == 1 else updates[np.argsort(updates["epoch"], kind="stable")]
+
+
+class Trace:
+    """Every update of the last call of `fit` or `partial_fit`, in order.
+
+    Attributes
+    ----------
+    rows : the position in X of each update's row.
+    complete : False if the fit made more than the 5,000,000 updates that a trace holds.
+    """
+
+    def __init__(self, logs: Sequence[UpdateLog], classes: np.ndarray, start: Replay, names: Any = None) -> None:
+        """`start` has the first weights and the training rows, or None for the rows in the dual form."""
+        self._updates = merged(logs)
+        self.rows = self._updates["row"].astype(np.intp)
+        self.complete = all(log.complete for log in logs)
+        self._classes, self._names, self._dual = classes, names, start.X is None
+        # Only the rows that updates fell on are copied, and the log counts among those.
+        used, self._updates["row"] = np.unique(self.rows, return_inverse=True)
+        self._start = start
+        start.X = (unit_rows(start.coef.shape[1]) if self._dual else start.X)[used]
+        if not self.complete:
+            message = f"The trace holds only the first {len(self):,} updates. Set max_updates to trace a whole fit."
+            warnings.warn(message, Notice, stacklevel=2)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self):,} updates: see .rows and .to_frame()>"
+
+    def to_frame(self, start: int = 0, stop: int | None = None) -> "pd.DataFrame":
+        """A line for each update, or for those of the slice [start:stop].
+
+        The columns are `update` and `epoch` (from 1), `row` (from 0), `class`, `y` and `score`; then, after the
+        update, the weights (`w1`, ... or `w[name]`) or α (`alpha1`, ...), and `intercept`. `class` is the one that
+        the updated plane counts as +1. The joint rule has a last column for the `rival` that was lowered, and its
+        `score` is the true class's lead over that rival.
+        """
+        import pandas as pd
+
+        numbers = np.arange(len(self))[start:stop]
+        steps = self._steps(numbers)
+        coefs, intercepts = self._weights_after(numbers + 1)
+        own = np.arange(len(numbers)), self._updates["plane"][numbers]
+        if self._dual or self._names is None:
+            names = [f"{'alpha' if self._dual else 'w'}{number + 1}" for number in range(coefs.shape[2])]
+        else:
+            names = [f"w[{name}]" for name in self._names]
+        weights = pd.DataFrame(coefs[own], columns=names)
+        parts = [steps.loc[:, :"score"], weights, pd.Series(intercepts[own], name="intercept")]
+        return pd.concat([*parts, steps["rival"]] if "rival" in steps else parts, axis=1)
+
+    def _steps(self, numbers: np.ndarray) -> "pd.DataFrame":
+        """What happened at these updates, counted from 0: the frame's first columns, `step`, `plane`, `time`, `rival`."""
+        import pandas as pd
+
+        updates = self._updates[numbers]
+        columns = {
+            "update": numbers + 1,
+            "epoch": updates["epoch"].astype(np.int64) + 1,
+            "row": self.rows[numbers],
+            "class": self._classes[updates["plane"] + (len(self._classes) == 2)],
+            "y": np.where(np.signbit(updates["step"]), -1, 1),
+            "score": updates["score"],
+            "step": updates["step"],
+            "plane": updates["plane"],
+            "time": updates["time"],
+        }
+        if len(self) and self._updates["rival"][0] != NO_RIVAL:
+            columns["rival"] = self._classes[updates["rival"]]
+        return pd.DataFrame(columns)
+
+    def _weights_after(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The weights (or α) and intercepts of all planes after each of these rising counts of updates."""
+        if len(counts) * self._start.coef.size > MAX_CELLS:
+            raise InputError(
+                f"{len(counts):,} updates of {self._start.coef.size:,} weights are over the limit of {MAX_CELLS:,} "
+                "values. Ask for a part, as in to_frame(0, 100)."
+            )
+        counts = np.array(counts, dtype=np.int64)
+        coefs, intercepts = self._start.copy().snapshots(self._updates[: counts.max(initial=0)], counts)
+        return np.abs(coefs, out=coefs) if self._dual else coefs, intercepts

@@ -1,0 +1,24 @@
+"""Choosing between implementations while compiling, so that a loop is written once and holds only the code it runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.extending import overload
+
+from rosenblatt.compiled import OPTIONS
+
+
+def by_first_argument(implementations: dict[Any, Any]) -> Callable[..., Any]:
+    """Make a function for compiled code that runs the implementation for the class of its first argument.
+
+    The keys are named tuple classes, and None for a plain array.
+    """
+
+    def function(*arguments: Any) -> Any:
+        raise NotImplementedError("Only compiled code can call this function.")
+
+    @overload(function, strict=False, jit_options={**OPTIONS, "forceinline": True})
+    def choose(*kinds: Any) -> Any:
+        return implementations[getattr(kinds[0], "instance_class", None)]
+
+    return function

@@ -1,0 +1,102 @@
+"""The compiled step: it runs a rule epoch after epoch, decides when each plane stops, and returns after bounded work."""
+
+from typing import Any
+
+from rosenblatt.compiled import compiled, inner
+from rosenblatt.training.dispatch import by_first_argument
+from rosenblatt.training.generator import shuffle
+from rosenblatt.training.penalty import Penalised, penalised
+from rosenblatt.training.random_rule import Random, at_random
+from rosenblatt.training.rules import IN_ORDER
+from rosenblatt.training.state import (
+    BY_MISTAKES,
+    CONVERGED,
+    MAX_ITER,
+    NEVER,
+    NO_IMPROVEMENT,
+    RUNNING,
+    Examples,
+    Model,
+    Settings,
+)
+
+_visit = by_first_argument({**IN_ORDER, Random: at_random, Penalised: penalised})
+
+
+@compiled
+def advance(
+    rule: Any,
+    X: Any,
+    examples: Examples,
+    model: Model,
+    settings: Settings,
+    cursor: Any,
+    log: Any,
+    history: Any,
+    visits: int,
+) -> bool:
+    """Go on from the cursor for about this many row visits. Return whether any plane is still running.
+
+    `history` has a column for each plane that keeps counts. A block that is not the epoch's last ends the call.
+    """
+    at, n = cursor[0], len(examples.order)
+    while visits > 0 and at.epoch < at.pause_at:
+        start = at.position
+        stop = start + visits if start + visits < n else n
+        if settings.shuffle:
+            shuffle(examples.order, start, stop, at)
+        at.position = _visit(rule, X, examples, start, stop, model, settings, at, log)
+        at.rows += at.position - start
+        visits -= at.position - start + at.drawn
+        at.drawn = 0
+
+        running = False
+        for k in range(history.shape[1]):
+            running |= model.planes[k].status == RUNNING
+        if running and at.position < n:
+            continue
+        if running and not at.last_block:
+            break
+        if not _end_epoch(model, settings, at, history):
+            return False
+    return True
+
+
+@inner
+def _end_epoch(model: Model, settings: Settings, at: Any, history: Any) -> bool:
+    running = False
+    for k in range(history.shape[1]):
+        plane = model.planes[k]
+        if plane.status == RUNNING or plane.mistakes:
+            entry = history[at.epoch, k]
+            entry.mistakes, entry.loss, entry.rows = plane.mistakes, plane.loss, at.rows
+            plane.last_epoch = at.epoch + 1
+            plane.clock += settings.batch
+        if plane.status == RUNNING:
+            plane.status = _verdict(plane, settings, at)
+        running |= plane.status == RUNNING
+        plane.mistakes, plane.loss = 0, 0.0
+    if settings.batch:
+        for k in range(len(model.weights)):
+            model.judge_intercept[k] = model.intercept[k]
+            for j in range(model.weights.shape[1]):
+                model.judge[k, j] = model.weights[k, j]
+    at.epoch, at.position, at.rows = at.epoch + 1, 0, 0
+    return running
+
+
+@inner
+def _verdict(plane: Any, settings: Settings, at: Any) -> int:
+    if plane.mistakes == 0 and settings.ends_when_clean:
+        return CONVERGED
+    if settings.give_up != NEVER:
+        if settings.give_up == BY_MISTAKES:
+            measure = plane.mistakes / at.rows
+        else:
+            measure = (plane.loss + settings.margin * plane.mistakes) / at.rows + plane.cost
+        plane.stalls = plane.stalls + 1 if measure > plane.best - settings.tolerance else 0
+        if measure < plane.best:
+            plane.best = measure
+        if plane.stalls >= settings.patience:
+            return NO_IMPROVEMENT
+    return MAX_ITER if at.epoch + 1 >= settings.max_epochs else RUNNING

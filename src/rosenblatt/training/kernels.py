@@ -1,0 +1,103 @@
+"""Kernels, computed tile by tile through BLAS."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.errors import InputError
+
+_TILE_WORK = 4_000_000_000  # multiplications: a tenth of a second or so
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """K(a, b) for the rows a of one matrix and b of another.
+
+    With a precomputed kernel, a is a row of kernel values and b is the position of a training row.
+    """
+
+    kind: str | Callable[[Any, Any], Any]
+    degree: int
+    gamma: float
+    coef0: float
+    capacity: int  # how many kernel values may be held at once
+
+    def references(self, X: Any, rows: np.ndarray) -> Any:
+        """What stands for these training rows as b."""
+        return rows if self.kind == "precomputed" else X[rows]
+
+    def matrix(self, A: Any, B: Any, order: Literal["C", "F"] = "C") -> np.ndarray:
+        values = np.empty((A.shape[0], B.shape[0]), order=order)
+        for rows, columns, tile in self.tiles(A, B):
+            values[rows, columns] = tile
+        return values
+
+    def combine(self, A: Any, B: Any, coefficients: np.ndarray) -> np.ndarray:
+        """Σ_j coefficients[k, j] K(a_i, b_j), with a row for each i and a column for each k."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.kind == "linear":
+                return np.asarray(A @ (B.T @ coefficients.T))
+            scores = np.zeros((A.shape[0], len(coefficients)))
+            for rows, columns, tile in self.tiles(A, B):
+                scores[rows] += tile @ coefficients[:, columns].T
+        return scores
+
+    def tiles(self, A: Any, B: Any) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        length = 1 if self.kind == "precomputed" else 1 + A.size // max(A.shape[0], 1)
+        size = max(1, min(self.capacity, 2**20, _TILE_WORK // length))
+        height = max(1, min(A.shape[0], int(size**0.5)))
+        for left in range(0, B.shape[0], size // height):
+            columns = slice(left, left + size // height)
+            for top in range(0, A.shape[0], height):
+                rows = slice(top, top + height)
+                yield rows, columns, self._tile(A[rows], B[columns])
+
+    def diagonal(self, X: Any) -> np.ndarray:
+        """K(x, x) for each training row."""
+        pieces = np.array_split(np.arange(X.shape[0]), X.shape[0] // 64 + 1)
+        return np.concatenate([self.matrix(X[rows], self.references(X, rows)).diagonal() for rows in pieces])
+
+    def _tile(self, A: Any, B: Any) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if callable(self.kind):
+                values = _dense(self.kind(A, B))
+                if values.shape != (A.shape[0], B.shape[0]):
+                    raise InputError(
+                        f"The kernel returned shape {values.shape} for {A.shape[0]} and {B.shape[0]} rows. "
+                        "It must take two matrices, and return a value for each pair of their rows."
+                    )
+            elif self.kind == "precomputed":
+                values = _dense(A[:, B])
+            else:
+                values = self._formula(A.astype(np.float64, copy=False), B.astype(np.float64, copy=False))
+        if not np.isfinite(values).all():
+            raise InputError("A kernel value is not finite. Scale the features, or lower gamma or degree.")
+        return values
+
+    def _formula(self, A: Any, B: Any) -> np.ndarray:
+        if self.kind == "rbf" and not sparse.issparse(A) and not sparse.issparse(B):
+            A, B = A - B[0], B - B[0]  # Distances stay the same, and a large common offset cannot drown them.
+        values = _dense(A @ B.T)
+        if self.kind == "poly":
+            values *= self.gamma
+            values += self.coef0
+            values **= self.degree
+        elif self.kind == "rbf":
+            values *= 2.0
+            values -= _squares(A)[:, None]
+            values -= _squares(B)
+            np.minimum(values, 0.0, out=values)
+            values *= self.gamma
+            np.exp(values, out=values)
+        return values
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)
+
+
+def _squares(X: Any) -> np.ndarray:
+    return np.asarray(X.multiply(X).sum(axis=1)).ravel() if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)

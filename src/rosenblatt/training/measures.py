@@ -1,0 +1,45 @@
+"""Sums over the rows that take part in a fit, in bounded memory and in a fixed order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.training.run import row_length
+
+_PIECE = 32_768  # values
+
+
+def count_non_zero(X: Any, rows: np.ndarray, enough: int) -> int:
+    """The count, or some number above `enough`."""
+    count = 0
+    for values in _values(X, rows):
+        count += np.count_nonzero(values)
+        if count > enough:
+            break
+    return int(count)
+
+
+def sum_of_squares(X: Any, rows: np.ndarray) -> float:
+    with np.errstate(over="ignore"):
+        return float(sum(np.square(values, dtype=np.float64).sum() for values in _values(X, rows)))
+
+
+def variance(X: Any) -> float:
+    """Of all the values of X together, zeros included."""
+    rows, size = np.arange(X.shape[0]), X.shape[0] * X.shape[1]
+    mean = sum(values.sum(dtype=np.float64) for values in _values(X, rows)) / size
+    total, stored = 0.0, 0
+    for values in _values(X, rows):
+        total, stored = total + np.square(values - mean).sum(), stored + values.size
+    return float(total + (size - stored) * mean**2) / size
+
+
+def _values(X: Any, rows: np.ndarray) -> Iterator[np.ndarray]:
+    height = max(1, _PIECE // (row_length(X) + 1))
+    for start in range(0, len(rows), height):
+        piece = X[rows[start : start + height]]
+        if sparse.issparse(piece):
+            piece.sum_duplicates()
+        yield piece.data if sparse.issparse(piece) else piece

@@ -1,0 +1,178 @@
+"""The perceptron's rule, from Li Hang's Statistical Learning Methods, algorithms 2.1 and 2.2:
+
+    for each row:  if y * (w · x + b) <= 0:  w += rate * y * x;  b += rate * y
+
+Each function visits order[start:stop] and returns the position that it reached. The same loops make a batch epoch,
+where the weights that judge a row stay as they were at its start, and the dual form (see `rows.Gram`).
+"""
+
+from math import isfinite
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.compiled import inner
+from rosenblatt.training.dispatch import by_first_argument
+from rosenblatt.training.rows import add, dot, dots, locate
+from rosenblatt.training.simd import prefetch
+from rosenblatt.training.state import MAX_UPDATES, NO_RIVAL, NOT_FINITE, RUNNING, Examples, Model, Settings
+
+
+class Binary(NamedTuple):
+    """One plane."""
+
+    scores: np.ndarray
+
+
+class OneAgainstRest(NamedTuple):
+    """A binary perceptron for each class, all served by one pass over the rows."""
+
+    scores: np.ndarray
+
+
+class Joint(NamedTuple):
+    """One rule for all classes, which raises the true class and lowers its best rival (Duda and Hart, 1973)."""
+
+    scores: np.ndarray
+
+
+def binary(
+    rule: Any, X: Any, examples: Examples, start: int, stop: int, model: Model, settings: Settings, at: Any, log: Any
+) -> int:
+    plane = model.planes[0]
+    for position in range(start, stop):
+        i, ahead = take_row(X, examples, position, at)
+        y = 1.0 if examples.labels[i] == plane.label else -1.0
+        score = dot(X, i, model.judge, 0, ahead) + np.float64(model.judge_intercept[0])
+
+        if is_mistake(y * score, y > 0, settings):
+            step = settings.rate * y * row_weight(examples.weights, i, plane, y)
+            move(X, i, step, model, 0, settings.fit_intercept)
+            record(i, 0, NO_RIVAL, score, y * score, step, plane, settings.max_updates, at, log)
+
+        if not tick(plane, score, settings.batch):
+            return position + 1
+    return stop
+
+
+def one_against_rest(
+    rule: Any, X: Any, examples: Examples, start: int, stop: int, model: Model, settings: Settings, at: Any, log: Any
+) -> int:
+    for position in range(start, stop):
+        i, ahead = take_row(X, examples, position, at)
+        dots(X, i, model.judge, rule.scores, ahead)
+        running = False
+        for k in range(len(model.planes)):
+            plane = model.planes[k]
+            if plane.status != RUNNING:
+                continue
+            y = 1.0 if examples.labels[i] == plane.label else -1.0
+            score = rule.scores[k] + model.judge_intercept[k]
+
+            if is_mistake(y * score, y > 0, settings):
+                step = settings.rate * y * row_weight(examples.weights, i, plane, y)
+                move(X, i, step, model, k, settings.fit_intercept)
+                record(i, k, NO_RIVAL, score, y * score, step, plane, settings.max_updates, at, log)
+
+            running |= tick(plane, score, settings.batch)
+        if not running:
+            return position + 1
+    return stop
+
+
+def joint(
+    rule: Any, X: Any, examples: Examples, start: int, stop: int, model: Model, settings: Settings, at: Any, log: Any
+) -> int:
+    plane = model.planes[0]  # The planes stop together, so the first keeps the counts for all.
+    for position in range(start, stop):
+        i, ahead = take_row(X, examples, position, at)
+        true = np.int64(examples.labels[i])
+        dots(X, i, model.judge, rule.scores, ahead)
+        rival, gap = best_rival(rule.scores, model.judge_intercept, true)
+
+        if is_mistake(gap, true < rival, settings):
+            step = settings.rate * row_weight(examples.weights, i, plane, 1.0)
+            for k, change in ((true, step), (rival, -step)):
+                model.planes[k].clock = plane.clock
+                move(X, i, change, model, k, settings.fit_intercept)
+            record(i, true, rival, gap, gap, step, plane, settings.max_updates, at, log)
+
+        if not tick(plane, gap, settings.batch):
+            return position + 1
+    return stop
+
+
+@inner
+def is_mistake(agreement: float, wins_tie: bool, settings: Settings) -> bool:
+    """`agreement` is y * score. The margin is 0 in the book."""
+    return agreement <= settings.margin and not (settings.by_prediction and agreement == 0 and wins_tie)
+
+
+@inner
+def move(X: Any, i: int, step: float, model: Model, k: int, fit_intercept: bool) -> None:
+    """w += step * x and b += step, with what the average needs to know of it."""
+    plane = model.planes[k]
+    add(X, i, model.weights, k, step)
+    if len(model.lag):
+        add(X, i, model.lag, k, plane.clock * step)
+    if fit_intercept:
+        model.intercept[k] += step
+        plane.lag_intercept += plane.clock * step
+
+
+@inner
+def best_rival(dots: Any, intercept: Any, true: int) -> tuple[int, float]:
+    """The first of the other classes with the highest score, and by how much the true class beats it."""
+    rival, highest, poison = np.int64(true == 0), -np.inf, 0.0
+    for k in range(len(intercept)):
+        score = dots[k] + intercept[k]
+        poison += score - score  # NaN if any score is not finite
+        if score > highest and k != true:
+            rival, highest = k, score
+    return rival, dots[true] + intercept[true] - highest + poison
+
+
+@inner
+def take_row(X: Any, examples: Examples, position: int, at: Any) -> tuple[int, int]:
+    """The row at this position of the order, and one to prefetch."""
+    last = len(examples.order) - 1
+    ahead = np.int64(examples.order[min(position + at.ahead, last)])
+    prefetch(examples.labels, ahead, ahead + 1)
+    locate(X, np.int64(examples.order[min(position + 2 * at.ahead, last)]))
+    return np.int64(examples.order[position]), ahead
+
+
+@inner
+def row_weight(weights: Any, i: int, plane: Any, y: float) -> float:
+    return (plane.gain if y > 0 else 1.0) * weights[i] if len(weights) else 1.0
+
+
+@inner
+def record(
+    i: int, k: int, rival: int, score: float, agreement: float, step: float, plane: Any, limit: int, at: Any, log: Any
+) -> None:
+    """Count an update, and log it if there is a log."""
+    plane.mistakes += 1
+    plane.loss -= agreement
+    plane.updates += 1
+    if plane.updates >= limit:
+        plane.status = MAX_UPDATES
+    if len(log):
+        update = log[at.logged]
+        update.row, update.plane, update.rival, update.epoch = i, k, rival, at.epoch
+        update.time, update.score, update.step = plane.clock, score, step
+        at.logged += 1
+
+
+@inner
+def tick(plane: Any, score: float, batch: bool) -> bool:
+    """End a visit, and say whether the plane goes on. NaN or infinity in a row always shows in its score."""
+    if not batch:
+        plane.clock += 1
+    if not isfinite(score):
+        plane.status = NOT_FINITE
+    return plane.status == RUNNING
+
+
+IN_ORDER = {Binary: binary, OneAgainstRest: one_against_rest, Joint: joint}
+visit_in_order = by_first_argument(IN_ORDER)

@@ -1,0 +1,223 @@
+"""Vector instructions for the row operations, with the order of every sum written out.
+
+A dense row of fewer than 16 values, and any sparse row, is summed from left to right. A longer dense row is summed in
+16 lanes, which are then folded in halves. No multiplication is fused with an addition. So the bits of a score do not
+depend on the processor, or on how many planes are scored at once.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 16
+CACHE_LINE = 64
+_INT = ir.IntType(64)
+_LANE = ir.IntType(32)
+
+
+class _Emitter:
+    """Writes the instructions of one intrinsic. Its `arguments` have arrays unpacked, and integers widened."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.builder = builder
+        self.arguments = []
+        for kind, value in zip(signature.args, values, strict=True):
+            if isinstance(kind, types.Array):
+                array = context.make_array(kind)(context, builder, value)
+                value = _Array(array.data, cgutils.unpack_tuple(builder, array.shape), kind, context)
+            elif isinstance(kind, types.Integer):
+                value = context.cast(builder, value, kind, types.int64)
+            self.arguments.append(value)
+
+    def row(self, array: "_Array", index: Any) -> "_Array":
+        return array.at(self.builder.gep(array.data, [self.builder.mul(index, array.shape[1])]))
+
+    def address(self, array: "_Array", offset: Any, lanes: int) -> Any:
+        address = self.builder.gep(array.data, [offset])
+        return self.builder.bitcast(address, _lanes_of(array.element, lanes).as_pointer())
+
+    def load(self, array: "_Array", offset: Any, lanes: int, element: Any = None) -> Any:
+        value = self.builder.load(self.address(array, offset, lanes), align=array.itemsize)
+        return self.convert(value, _lanes_of(element or array.element, lanes))
+
+    def store(self, value: Any, array: "_Array", offset: Any, lanes: int) -> None:
+        self.builder.store(value, self.address(array, offset, lanes), align=array.itemsize)
+
+    def convert(self, value: Any, kind: Any) -> Any:
+        if value.type == kind:
+            return value
+        widens = getattr(kind, "element", kind) == ir.DoubleType()
+        return self.builder.fpext(value, kind) if widens else self.builder.fptrunc(value, kind)
+
+    def spread(self, value: Any) -> Any:
+        vector = self.builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _LANE(0))
+        return self.pick(vector, [0] * LANES)
+
+    def pick(self, vector: Any, lanes: Any) -> Any:
+        return self.builder.shuffle_vector(vector, vector, ir.VectorType(_LANE, len(lanes))(list(lanes)))
+
+    def lanes_where(self, comparison: str, bound: Any) -> Any:
+        numbers = ir.VectorType(_LANE, LANES)(list(range(LANES)))
+        return self.builder.icmp_signed(comparison, numbers, self.spread(self.builder.trunc(bound, _LANE)))
+
+    def fold(self, vector: Any) -> Any:
+        while (half := vector.type.count // 2) > 0:
+            vector = self.builder.fadd(self.pick(vector, range(half)), self.pick(vector, range(half, 2 * half)))
+        return self.builder.extract_element(vector, _LANE(0))
+
+    def loop(self, start: Any, stop: Any, step: int, body: Callable[[Any], None]) -> None:
+        """Emit `for index in range(start, stop, step): body(index)`, which LLVM must leave as it is."""
+        builder, entry = self.builder, self.builder.block
+        inside, after = builder.append_basic_block(), builder.append_basic_block()
+        builder.cbranch(builder.icmp_signed("<", start, stop), inside, after)
+        builder.position_at_end(inside)
+        index = builder.phi(_INT)
+        body(index)
+        following = builder.add(index, _INT(step))
+        index.add_incoming(start, entry)
+        index.add_incoming(following, builder.block)
+        branch = builder.cbranch(builder.icmp_signed("<", following, stop), inside, after)
+        # Unrolling gains nothing here, and would double the time of the first compilation.
+        hints = [builder.module.add_metadata([name]) for name in ("llvm.loop.unroll.disable",)]
+        hints.append(builder.module.add_metadata(["llvm.loop.isvectorized", _LANE(1)]))
+        node = ir.values.MDValue(builder.module, [], name=str(len(builder.module.metadata)))
+        node.operands = (node, *hints)
+        branch.set_metadata("llvm.loop", node)
+        builder.position_at_end(after)
+
+    def accumulate(self, total: Any, value: Any) -> None:
+        self.builder.store(self.builder.fadd(self.builder.load(total), value), total)
+
+    def prefetch(self, array: "_Array", offset: Any) -> None:
+        pointer = ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, _LANE, _LANE, _LANE])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
+        address = self.builder.bitcast(self.builder.gep(array.data, [offset]), pointer)
+        self.builder.call(function, [address, _LANE(0), _LANE(3), _LANE(1)])
+
+
+class _Array:
+    def __init__(self, data: Any, shape: Any, kind: Any, context: Any) -> None:
+        self.data, self.shape, self._kind, self._context = data, shape, kind, context
+        self.element = context.get_data_type(kind.dtype)
+        self.itemsize = kind.dtype.bitwidth // 8
+
+    def at(self, data: Any) -> "_Array":
+        return _Array(data, self.shape, self._kind, self._context)
+
+
+def _lanes_of(element: Any, lanes: int) -> Any:
+    return element if lanes == 1 else ir.VectorType(element, lanes)
+
+
+def dense_dots(count: int) -> Any:
+    """Make `dots(X, i, W, k, ahead)`: X[i] · W[k], ..., X[i] · W[k + count - 1], prefetching X[ahead] meanwhile."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        out = _Emitter(context, builder, signature, values)
+        X, i, W, k, ahead = out.arguments
+        width, x, coming = X.shape[1], out.row(X, i), out.row(X, ahead)
+        planes = [out.row(W, builder.add(k, _INT(offset))) for offset in range(count)]
+        results = [cgutils.alloca_once_value(builder, W.element(0)) for _ in planes]
+        zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
+
+        def multiply(totals: Any, j: Any, lanes: int, fresh: Any = None) -> None:
+            for line in range(0, lanes, CACHE_LINE // X.itemsize):
+                out.prefetch(coming, builder.add(j, _INT(line)))
+            value = out.load(x, j, lanes, W.element)
+            for w, total in zip(planes, totals, strict=True):
+                product = builder.fmul(value, out.load(w, j, lanes))
+                out.accumulate(total, product if fresh is None else builder.select(fresh, product, zero))
+
+        with builder.if_else(builder.icmp_signed("<", width, _INT(LANES))) as (narrow, wide):
+            with narrow:
+                out.loop(_INT(0), width, 1, lambda j: multiply(results, j, 1))
+            with wide:
+                totals = [cgutils.alloca_once_value(builder, zero) for _ in planes]
+                last = builder.sub(width, _INT(LANES))
+                out.loop(_INT(0), last, LANES, lambda j: multiply(totals, j, LANES))
+                # The last load ends with the row, and the lanes that it reads a second time count as zero.
+                repeated = builder.and_(builder.neg(width), _INT(LANES - 1))
+                multiply(totals, last, LANES, out.lanes_where(">=", repeated))
+                out.prefetch(coming, builder.sub(width, _INT(1)))
+                for total, result in zip(totals, results, strict=True):
+                    builder.store(out.fold(builder.load(total)), result)
+        return context.make_tuple(builder, signature.return_type, [builder.load(result) for result in results])
+
+    @intrinsic
+    def dots(_: Any, X: Any, i: Any, W: Any, k: Any, ahead: Any) -> Any:
+        assert X.layout == W.layout == "C"
+        return types.UniTuple(W.dtype, count)(X, i, W, k, ahead), emit
+
+    return dots
+
+
+@intrinsic
+def dense_add(_: Any, X: Any, i: Any, W: Any, k: Any, step: Any) -> Any:
+    """W[k] += step * X[i], in the precision of W."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        out = _Emitter(context, builder, signature, values)
+        X, i, W, k, step = out.arguments
+        width, x, w, step = X.shape[1], out.row(X, i), out.row(W, k), out.convert(step, W.element)
+
+        def moved(j: Any, lanes: int) -> Any:
+            change = builder.fmul(step if lanes == 1 else out.spread(step), out.load(x, j, lanes, W.element))
+            return builder.fadd(out.load(w, j, lanes), change)
+
+        with builder.if_else(builder.icmp_signed("<", width, _INT(LANES))) as (narrow, wide):
+            with narrow:
+                out.loop(_INT(0), width, 1, lambda j: out.store(moved(j, 1), w, j, 1))
+            with wide:
+                # The last lanes overlap those before them, so they are computed from the old weights first.
+                last = builder.sub(width, _INT(LANES))
+                tail = moved(last, LANES)
+                out.loop(_INT(0), last, LANES, lambda j: out.store(moved(j, LANES), w, j, LANES))
+                out.store(tail, w, last, LANES)
+
+    assert X.layout == W.layout == "C"
+    return types.void(X, i, W, k, types.float64), emit
+
+
+@intrinsic
+def sparse_dots(_: Any, data: Any, indices: Any, start: Any, stop: Any, W: Any, k: Any, scores: Any) -> Any:
+    """scores[k:k + 16] = W[k:k + 16] · row, for weights in Fortran order: one load serves a feature in every plane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        out = _Emitter(context, builder, signature, values)
+        data, indices, start, stop, W, k, scores = out.arguments
+        zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
+        present = out.lanes_where("<", builder.sub(W.shape[0], k))
+        kind = ir.FunctionType(zero.type, [zero.type.as_pointer(), _LANE, present.type, zero.type])
+        name = f"llvm.masked.load.v{LANES}f{8 * W.itemsize}.p0"
+        masked_load = cgutils.get_or_insert_function(builder.module, kind, name)
+        total = cgutils.alloca_once_value(builder, zero)
+
+        def multiply(entry: Any) -> None:
+            offset = builder.add(builder.mul(builder.sext(out.load(indices, entry, 1), _INT), W.shape[0]), k)
+            w = builder.call(masked_load, [out.address(W, offset, LANES), _LANE(W.itemsize), present, zero])
+            out.accumulate(total, builder.fmul(out.spread(out.load(data, entry, 1, W.element)), w))
+
+        out.loop(start, stop, 1, multiply)
+        out.store(out.convert(builder.load(total), _lanes_of(scores.element, LANES)), scores, k, LANES)
+
+    assert W.layout == "F"
+    return types.void(data, indices, start, stop, W, k, scores), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """Ask for the elements from start up to stop, counted in memory order, to be brought into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        out = _Emitter(context, builder, signature, values)
+        array, start, stop = out.arguments
+        last = builder.sub(stop, _INT(1))
+        out.loop(start, last, CACHE_LINE // array.itemsize, lambda offset: out.prefetch(array, offset))
+        out.prefetch(array, last)
+
+    return types.void(array, start, stop), emit
