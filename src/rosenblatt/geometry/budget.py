@@ -17,7 +17,7 @@ PASS = 80  # for each stored value: to scale, hash and check it
 
 
 class OutOfWork(UndecidedError):
-    """A budget is spent."""
+    """The search has met a limit of work or size."""
 
 
 class Budget:

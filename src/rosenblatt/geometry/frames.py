@@ -1,7 +1,7 @@
 """Coordinates in which the solvers see the rows.
 
-Moving the origin (with an intercept), scaling a column and scaling a whole row y·x all leave the verdict alone, but they
-decide how many digits a solver keeps. A frame only helps the search: evidence is checked on the rows as they came.
+Moving the origin (with an intercept), scaling a column and scaling a whole row y·x all leave the verdict alone, but
+they decide how many digits a solver keeps. A frame only helps the search: evidence is checked on the rows as they came.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ class Frame:
     ) -> None:
         self._fit_intercept = fit_intercept
         low, high = matrices.column_range(X)
-        magnitudes = np.maximum(high, -low)
+        self.ranges, magnitudes = high - low, np.maximum(high, -low)
         seen = X if focus is None else X[focus]
         self._centre = _centre(seen, low, high) if fit_intercept else np.zeros(X.shape[1])
         spreads = widest = np.maximum(high - self._centre, self._centre - low)

@@ -40,7 +40,7 @@ def as_rows(table: Any) -> Matrix:
     if values.dtype.kind in "cmMV":
         raise InputError(f"X holds values of type {values.dtype}. Convert them to real numbers.")
     if sparse.issparse(values):
-        X = sparse.csr_array(values.astype(np.float64, copy=True))
+        X = sparse.csr_array(values.copy().astype(np.float64, copy=False))
         X.sum_duplicates()
         X.eliminate_zeros()
     else:

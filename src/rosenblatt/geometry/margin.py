@@ -18,7 +18,7 @@ from rosenblatt.geometry import active_set, matrices, multipliers
 from rosenblatt.geometry.active_set import Solution
 from rosenblatt.geometry.budget import STEP, Budget, OutOfWork
 from rosenblatt.geometry.matrices import Matrix
-from rosenblatt.geometry.rounding import exact_product, power_of_two_below_one, product_error
+from rosenblatt.geometry.rounding import bounded_product, exact_product, power_of_two_below_one
 
 AGREEMENT = 1e-6  # between the bounds, relative
 _NEGLIGIBLE = AGREEMENT / 100
@@ -63,7 +63,7 @@ def _proven_margin(Z: Matrix, solution: Solution, budget: Budget) -> float | Non
 
 
 def _least_score(Z: Matrix, weights: np.ndarray, budget: Budget) -> float:
-    scores, errors = Z @ weights, product_error(Z, weights)
+    scores, errors = bounded_product(Z, weights)
     floors, ceiling = scores - errors, (scores + errors).min()
     doubtful = np.flatnonzero(floors < ceiling - _NEGLIGIBLE * abs(ceiling))
     if len(doubtful):
@@ -73,7 +73,7 @@ def _least_score(Z: Matrix, weights: np.ndarray, budget: Budget) -> float:
 
 def _length_of_mean(columns: Matrix, alpha: np.ndarray, budget: Budget) -> float:
     columns = columns if isinstance(columns, np.ndarray) else columns.tocsr()
-    length, error = np.linalg.norm(columns @ alpha), np.linalg.norm(product_error(columns, alpha))
+    length, error = map(np.linalg.norm, bounded_product(columns, alpha))
     if error > _NEGLIGIBLE * length:
         length, error = np.linalg.norm(_exactly(columns, alpha, budget)), np.float64(0)
     return float(length + error) / math.fsum(alpha)

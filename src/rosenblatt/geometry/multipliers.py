@@ -52,7 +52,7 @@ def _minimise(Z: Matrix, weights: np.ndarray, targets: np.ndarray, penalty: floa
         short = np.flatnonzero(shortfalls > 0)
         rows = Z[short]
         descent = penalty * (rows.T @ shortfalls[short]) - weights
-        slope = np.linalg.norm(descent)
+        slope = np.sqrt(_dot(descent, descent))
         enough = enough or 1e-3 * slope
         if not slope > enough:
             break
@@ -65,14 +65,14 @@ def _conjugate_gradients(rows: Matrix, penalty: float, right: np.ndarray, budget
     """Roughly solve (I + penalty · rowsᵀ rows) x = right."""
     columns = rows.T
     solution, residual, direction = np.zeros_like(right), right.copy(), right
-    squared = start = right @ right
+    squared = start = _dot(right, right)
     for _ in range(_GRADIENT_STEPS):
         budget.spend(_step_work(rows))
         image = direction + columns @ (penalty * (rows @ direction))
-        step = squared / (direction @ image)
+        step = squared / _dot(direction, image)
         solution += step * direction
         residual -= step * image
-        previous, squared = squared, residual @ residual
+        previous, squared = squared, _dot(residual, residual)
         if not squared > 1e-3 * start:
             break
         direction = residual + squared / previous * direction
@@ -83,14 +83,19 @@ def _best_step(
     weights: np.ndarray, direction: np.ndarray, shortfalls: np.ndarray, gains: np.ndarray, penalty: float
 ) -> float:
     """Newton's method along one line, where the slope is piecewise linear."""
-    step, start, length = 1.0, weights @ direction, direction @ direction
+    step, start, length = 1.0, _dot(weights, direction), _dot(direction, direction)
     for _ in range(20):
         short = shortfalls > step * gains
-        curvature = length + penalty * (gains[short] @ gains[short])
-        previous, step = step, (penalty * (gains[short] @ shortfalls[short]) - start) / curvature
+        curvature = length + penalty * _dot(gains[short], gains[short])
+        previous, step = step, (penalty * _dot(gains[short], shortfalls[short]) - start) / curvature
         if step == previous:
             break
     return step
+
+
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    # Not a @ b: BLAS wakes its threads for it, which on a busy machine made the whole method eight times slower.
+    return np.einsum("i,i", a, b)
 
 
 def _step_work(Z: Matrix) -> int:

@@ -1,4 +1,4 @@
-"""Products of a matrix and a vector that can be trusted: with a bound on their rounding error, or with none to bound."""
+"""Products of a matrix and a vector that can be trusted: with a bound on their rounding error, or exact."""
 
 import math
 from itertools import pairwise
@@ -6,34 +6,47 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from rosenblatt.geometry.matrices import Matrix
+from rosenblatt.geometry.matrices import Matrix, extended, product_work
 
 UNIT = 2.0**-53  # the largest relative error of one float64 operation
 _SMALLEST = 2.0**-1074
 _BLOCK = 2**17  # values
+_MAX_EXACT = 2**20  # values
 
 
-def product_error(X: Matrix, vector: np.ndarray, constant: float = 0.0) -> np.ndarray:
-    """For each row, how far float64 can put X @ vector + constant from its true value, in any order of summation.
+def bounded_product(X: Matrix, vector: np.ndarray, constant: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """X @ vector + constant, and for each row how far float64 can be from the truth, in any order of summation.
 
-    A sum of k products is off by at most k·u / (1 − k·u) times the sum of their absolute values (Higham, Accuracy and
-    Stability of Numerical Algorithms, 3.1). A term that is zero adds no error.
+    Let the k terms that are not zero have absolute values that add up to S, and the sum s. The multiplications lose at
+    most u·S. Each of the k − 1 additions loses at most u times a partial sum, and no partial sum is larger than all the
+    terms of one sign together, (S + |s|) / 2.
     """
-    lengths = np.abs(vector)
+    values, lengths = X @ vector + constant, np.abs(vector)
     if sparse.issparse(X):
         sizes, terms = abs(X) @ lengths, np.diff(X.indptr) + 1
     else:
         step = max(1, _BLOCK // max(1, X.shape[1]))
         sizes = np.concatenate([np.abs(X[start : start + step]) @ lengths for start in range(0, len(X), step)])
         terms = np.count_nonzero(vector) + 1
-    # The 1.01 covers the denominator and the rounding of the bound itself; the last term covers underflow.
-    return terms * (1.01 * UNIT * (sizes + abs(constant)) + _SMALLEST)
+    sizes += abs(constant)
+    # The 1.01 covers errors of errors, and the last term covers underflow.
+    return values, 1.01 * UNIT * (sizes + (terms - 1) * (sizes + np.abs(values)) / 2) + terms * _SMALLEST
 
 
 def separates(X: Matrix, signs: np.ndarray, coef: np.ndarray, intercept: float) -> bool:
     """Whether every row is on its own side, both in exact arithmetic and however float64 sums its score."""
-    # Once for the error of this sum, and once for the error of any other.
-    return bool(np.all(signs * (X @ coef + intercept) > 2 * product_error(X, coef, intercept)))
+    scores, errors = bounded_product(X, coef, intercept)
+    scores *= signs
+    if not np.all(scores > errors):
+        return False
+    # The true score must clear the error. Where the error of this very sum leaves that in doubt, work it out.
+    doubtful = np.flatnonzero(scores <= 2 * errors)
+    if not len(doubtful):
+        return True
+    rows = extended(X[doubtful], True)
+    if product_work(rows) > _MAX_EXACT:
+        return False
+    return bool(np.all(signs[doubtful] * exact_product(rows, np.append(coef, intercept)) > errors[doubtful]))
 
 
 def exact_product(X: Matrix, vector: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy import sparse
 from rosenblatt.errors import UndecidedError
 from rosenblatt.geometry import active_set, matrices, multipliers, peeling, witness
 from rosenblatt.geometry.active_set import Solution
-from rosenblatt.geometry.budget import MAX_FACTOR, MAX_RANK, PASS, STEP, Budget
+from rosenblatt.geometry.budget import MAX_FACTOR, MAX_RANK, PASS, STEP, Budget, OutOfWork
 from rosenblatt.geometry.frames import Frame
 from rosenblatt.geometry.matrices import Matrix
 from rosenblatt.geometry.rounding import separates
@@ -18,7 +18,12 @@ _SUSPECTS = 200  # rows
 _CLOSE_UPS = 4
 _TOO_CLOSE = (
     "float64 cannot decide: the classes come within rounding error of each other, so neither a plane nor a witness "
-    "passes its check. If a column is far from zero compared with its spread, subtract its offset and check again."
+    "passes its check. Leave out any column that is constant, or follows from others, but for rounding."
+)
+_TOO_FAR_OUT = (
+    "float64 cannot hold a plane for these rows. One separates them once the columns are centred, but so far from the "
+    "origin the rounding of a score can outweigh the gap. Subtract each column's offset, and leave out any column "
+    "that varies only by rounding."
 )
 
 
@@ -55,7 +60,7 @@ class _Search:
             return found
         if not active_set.fits(frame.Z):
             rows, columns = self.X.shape
-            raise UndecidedError(
+            raise OutOfWork(
                 f"No plane was found, and {rows:,} rows by {columns:,} columns are too many to search in full: the "
                 f"smaller number may be at most {MAX_RANK:,}, and at most {MAX_FACTOR:,} when multiplied by the "
                 "columns. Check fewer columns or fewer rows."
@@ -91,6 +96,7 @@ class _Search:
         solution = active_set.solve(frame.Z, self.budget, slack=0.5)
         if found := self._evidence(frame, solution):
             return found
+        separable_when_centred = separates(frame.Z, np.ones(len(self.signs)), solution.weights, 0)
         focus = None
         for _ in range(1 + _CLOSE_UPS):
             frame = self._frame(focus, by_magnitude=focus is None)
@@ -101,7 +107,7 @@ class _Search:
             previous, focus = focus, np.sort(blamed.rows[blamed.alpha >= 1e-6 * blamed.alpha.max(initial=0)])
             if not len(focus) or (previous is not None and np.array_equal(previous, focus)):
                 break
-        raise UndecidedError(_TOO_CLOSE)
+        raise UndecidedError(_TOO_FAR_OUT if separable_when_centred and self.fit_intercept else _TOO_CLOSE)
 
     def _frame(self, focus: np.ndarray | None = None, by_magnitude: bool = False) -> Frame:
         self.budget.spend(2 * STEP + PASS // 2 * matrices.product_work(self.X))
@@ -121,7 +127,7 @@ class _Search:
             kept = solution.alpha > negligible * solution.alpha.max(initial=0)
             if kept.sum() > tried:
                 tried, rows = kept.sum(), solution.rows[kept]
-                weights = frame.row_weights(rows, solution.alpha[kept])
-                if found := witness.confirm(self.X, self.signs, self.fit_intercept, rows, weights, self.budget):
+                guess = Witness(rows, frame.row_weights(rows, solution.alpha[kept]))
+                if found := witness.confirm(self.X, self.signs, self.fit_intercept, frame.ranges, guess, self.budget):
                     return found
         return None

@@ -8,12 +8,14 @@ import numpy as np
 
 from rosenblatt.errors import InputError, UndecidedError
 from rosenblatt.geometry import budget as limits
-from rosenblatt.geometry import inputs, matrices, witness
-from rosenblatt.geometry.budget import Budget
+from rosenblatt.geometry import inputs, matrices, shortcuts
+from rosenblatt.geometry.budget import Budget, OutOfWork
 from rosenblatt.geometry.margin import measure
 from rosenblatt.geometry.rounding import separates
 from rosenblatt.geometry.search import Plane, find_evidence
 from rosenblatt.geometry.witness import Witness
+
+_NOT_QUICK = "This data needs more work than a quick check may do. Run the full check."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,7 +120,8 @@ def _outcomes(
             with np.errstate(all="ignore"):
                 outcomes.append(problem.decide(np.where(positions == positive, 1.0, -1.0), *budgets))
         except UndecidedError as error:
-            outcomes.append(UndecidedError(str(error)))  # without the traceback, which holds copies of the rows
+            # A new error, because this one's traceback holds copies of the rows.
+            outcomes.append(UndecidedError(_NOT_QUICK if quick and isinstance(error, OutOfWork) else str(error)))
     return outcomes
 
 
@@ -130,7 +133,7 @@ def _refusal(table: Any, n_verdicts: int, quick: bool) -> str | None:
             "Check a sample of the rows, or fewer columns."
         )
     if quick and n_verdicts * (limits.PASS * (values + 4 * rows) + 10 * columns) > limits.QUICK_VERDICT_WORK:
-        return "The data is too large for a quick check. Run the full one."
+        return _NOT_QUICK
     return None
 
 
@@ -140,12 +143,12 @@ class _Problem:
     def __init__(self, X: matrices.Matrix, fit_intercept: bool) -> None:
         self.width, self.fit_intercept = X.shape[1], fit_intercept
         self.X, self.columns = matrices.compact(X)
-        self.fingerprints = witness.fingerprints(self.X)
+        self.fingerprints = shortcuts.fingerprints(self.X)
 
     def decide(self, signs: np.ndarray, for_verdict: Budget, for_margin: Budget) -> Separability:
         found = (
-            witness.one_point(self.X, signs, self.fit_intercept, self.fingerprints)
-            or (None if self.fit_intercept else witness.zero_row(self.X))
+            shortcuts.one_point(self.X, signs, self.fit_intercept, self.fingerprints)
+            or (None if self.fit_intercept else shortcuts.zero_row(self.X))
             or find_evidence(self.X, signs, self.fit_intercept, for_verdict)
         )
         if isinstance(found, Witness):
