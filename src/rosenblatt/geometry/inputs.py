@@ -66,21 +66,32 @@ def as_classes(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:
         raise InputError(f"y must hold one label for each row, but its shape is {labels.shape}. Pass a single column.")
     if len(labels) != n_rows:
         raise InputError(f"X has {n_rows:,} rows, but y has {len(labels):,} labels. Give one label for each row.")
-    missing = np.array([_is_missing(label) for label in labels]) if labels.dtype == object else labels != labels
-    if missing.any():
-        raise InputError(f"y[{missing.argmax()}] is missing. Give that row a label, or leave it out.")
-    try:
-        classes, positions = np.unique(labels, return_inverse=True)
-    except TypeError as error:
-        raise InputError(f"The labels cannot be put in order ({error}). Make them all numbers or all text.") from None
+    classes, positions = _distinct(labels)
+    if any(map(_is_missing, classes)):
+        row = next(row for row, label in enumerate(labels) if _is_missing(label))
+        raise InputError(f"y[{row}] is missing. Give that row a label, or leave it out.")
     if len(classes) == 1:
-        raise InputError(f"Every row has the label {classes.tolist()[0]!r}. Separability needs rows of two classes.")
+        raise InputError(f"Every row has the label {classes[0]!r}. Separability needs rows of two classes.")
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"y has {len(classes):,} different labels, and the limit is {MAX_CLASSES:,}. "
             "Check that it holds classes, not measurements or identifiers."
         )
-    return classes.tolist(), positions
+    return classes, positions
+
+
+def _distinct(labels: np.ndarray) -> tuple[list[Any], np.ndarray]:
+    if labels.dtype != object:
+        values, positions = np.unique(labels, return_inverse=True)
+        return values.tolist(), positions
+    try:
+        classes = list(set(labels))  # Far faster than NumPy's sort of Python objects.
+        if not any(map(_is_missing, classes)):
+            classes.sort()
+    except TypeError as error:
+        raise InputError(f"The labels cannot be put in order ({error}). Make them all numbers or all text.") from None
+    places = {label: place for place, label in enumerate(classes)}
+    return classes, np.fromiter(map(places.get, labels), np.intp, len(labels))
 
 
 def _is_missing(label: Any) -> bool:
