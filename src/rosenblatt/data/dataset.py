@@ -65,20 +65,25 @@ class Dataset:
         return self.places(row)
 
 
-def as_frame(columns: Sequence[np.ndarray], places: Places, schema: Schema, categories: frozenset[str]) -> pd.DataFrame:
+def as_frame(
+    columns: dict[str, np.ndarray], places: Places, schema: Schema, categories: frozenset[str]
+) -> pd.DataFrame:
     """A frame that tells the encoder what the reader knows: each row's place, and how values are spelled."""
-    names = schema.feature_names()
-    if not categories and all(cells.dtype != object for cells in columns):
-        frame = pd.DataFrame(np.array(columns).T, columns=names, copy=False)
+    if not categories and all(cells.dtype != object for cells in columns.values()):
+        frame = pd.DataFrame(np.array(list(columns.values())).T, columns=list(columns), copy=False)
     else:
-        series = (pd.Series(cells, dtype=cells.dtype, copy=False) for cells in columns)
-        frame = pd.DataFrame(dict(zip(names, series, strict=True)))
-        for name in categories.intersection(names):
+        frame = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype, copy=False) for name, cells in columns.items()})
+        for name in categories.intersection(columns):
             frame[name] = frame[name].astype("category")
     lines, codes = np.unique(places.lines, return_inverse=True)
     frame.index = pd.MultiIndex([places.files, lines], [places.codes, codes], names=_PLACE_LEVELS)
     frame.attrs = {"decimal": schema.decimal, "keep_case": schema.keep_case}
     return frame
+
+
+def file_of(frame: pd.DataFrame) -> str:
+    """What to call a frame in a message."""
+    return str(frame.index[0][0]).rpartition(", ")[0] if list(frame.index.names) == _PLACE_LEVELS else "X"
 
 
 def place_in(frame: pd.DataFrame, row: int) -> str:

@@ -49,12 +49,14 @@ def _delimiter(head: list[str], options: ReadOptions, like: Schema | None) -> st
     if options.delimiter is not None:
         return named_delimiter(options.delimiter)
     guess = guess_delimiter(head, options.quotes)
-    if like and like.width == 1 and head:
+    if like and like.width == 1 and head and guess != "\t":
         # A file of one column has no delimiter, so its commas and spaces must not be taken for one.
         name = fold(like.feature_names()[0])
-        named = any(name in map(fold, row) for _, row in Dialect(guess).sample(head[:30]))
-        if fold(head[0]) == name and like.delimiter != " ":
+        if fold(head[0]) == name:
             return "\t"
-        if not named and guess != "\t":
+        rows = [set(map(fold, row)) for _, row in Dialect(guess).sample(head[:30]) if row]
+        labels = {fold(str(label)) for label in like.labels}
+        labelled = guess != " " and all(len(row) > 1 and row & labels for row in rows[:-1] or rows)
+        if not labelled and not any(name in row for row in rows[:1] if guess != " " or len(row) <= len(like.columns)):
             return like.delimiter or guess
     return guess

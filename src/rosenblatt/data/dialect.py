@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from rosenblatt.data import limits
-from rosenblatt.data.numerals import is_number
+from rosenblatt.data.numerals import is_number, is_run
 from rosenblatt.data.spelling import notice
 from rosenblatt.data.table import Record
 from rosenblatt.errors import InputError
@@ -118,12 +118,9 @@ def guess_delimiter(lines: list[str], quotes: bool) -> str:
     if most == 0:
         return ","
     best = max((each for each in evenness if evenness[each] >= 0.9 * most), key=lambda each: _number_share(rows[each]))
-    if best == "\t" and spaces >= evenness["\t"]:
-        # Tabs that only align the columns, or spaces between the numbers and a tab before the label.
-        runs = [cell.split(" ") for cell in rows["\t"][-1] if " " in cell.strip() and not is_number(cell)]
-        if spaces > evenness["\t"] or any(all(map(is_number, filter(None, run))) for run in runs):
-            return " "
-    return best
+    # Tabs may only align the columns; or spaces may stand between the numbers, and a tab before the label.
+    runs = 2 * sum(any(map(is_run, row)) for row in rows["\t"][:20]) > len(rows["\t"][:20])
+    return " " if best == "\t" and (spaces > evenness["\t"] or (runs and spaces > 0.9 * evenness["\t"])) else best
 
 
 def with_padding(dialect: Dialect, lines: list[str]) -> Dialect:

@@ -60,6 +60,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     array([[2., 0., 1.]])
     """
 
+    n_features_in_: int
+    _tallies: dict[str, Tally] | None  # None once loaded from a file; empty for a sparse matrix.
+    _sizes: np.ndarray  # The largest size in each column of a sparse matrix.
+    _plans: list[Plan] | None  # None until they are needed.
+    _keep_case: bool
+    _decimal: str | None
+
     def __init__(
         self,
         scale: bool = True,
@@ -81,8 +88,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Learn how to treat each column of X."""
         fitted = self._counted(X, None)
         fitted._settle()
-        vars(self).pop("feature_names_in_", None)
-        vars(self).update(vars(fitted))
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update(vars(fitted))
         return self
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -173,11 +180,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def _start(self, names: list[str], named: bool, width: int) -> None:
         """Be an encoder of these columns that has seen no rows. A sparse matrix has no names."""
-        self._tallies: dict[str, Tally] | None = {name: Tally() for name in names}
+        self._tallies = {name: Tally() for name in names}
         self._sizes = np.zeros(0 if names else width)
-        self._plans: list[Plan] | None = None
-        self._keep_case: bool = False
-        self._decimal: str | None = None
+        self._plans, self._keep_case, self._decimal = None, False, None
         self.n_features_in_ = width
         if named:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -203,9 +208,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         names, named = frames.column_names(frame), frames.has_names(frame)
         if earlier is not None and earlier._tallies:
             names, named = list(earlier._tallies), hasattr(earlier, "feature_names_in_")
+        if len(set(names)) < len(names):
+            raise InputError("Two columns of X have the same name. Rename one of them.")
         block._start(names, named, len(names))
         block._keep_case = bool(frame.attrs.get("keep_case") if self.keep_case is None else self.keep_case)
-        positions = frames.locate(frame, names, names, named, block._keep_case)
+        positions = frames.locate(X, frame, names, names, block._keep_case) if earlier else range(len(names))
         columns, place = frames.cells_of(frame, positions), partial(place_in, frame)
         block._decimal = self.decimal or frame.attrs.get("decimal") or (earlier._decimal if earlier else None)
         block._decimal = block._decimal or decimal_mark(columns, place)
@@ -244,7 +251,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         frame = frames.to_frame(as_csr(X).toarray() if sparse.issparse(X) else X)
         used = [plan for plan in plans if plan.width]
         fitted, needed = [plan.column for plan in plans], [plan.column for plan in used]
-        positions = frames.locate(frame, fitted, needed, hasattr(self, "feature_names_in_"), self._keep_case)
+        positions = frames.locate(X, frame, fitted, needed, self._keep_case)
         return encode(used, frames.cells_of(frame, positions), self._decimal, partial(place_in, frame), quiet)
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rosenblatt.data.dataset import file_of
 from rosenblatt.data.layout import unnamed
 from rosenblatt.data.spelling import Names
 from rosenblatt.errors import InputError
@@ -41,25 +42,27 @@ def column_names(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name in frame.columns] if has_names(frame) else unnamed(frame.shape[1])
 
 
-def locate(
-    frame: pd.DataFrame, fitted: Sequence[str], needed: Sequence[str], named: bool, keep_case: bool
-) -> list[int]:
-    """The positions in the frame of the `needed` columns among the `fitted` ones."""
+def locate(X: Any, frame: pd.DataFrame, fitted: Sequence[str], needed: Sequence[str], keep_case: bool) -> list[int]:
+    """The positions of the `needed` columns, among the `fitted` ones, in the frame that was made of X."""
     width = frame.shape[1]
     headerless = all(re.fullmatch(r"x[1-9]\d*", name) for name in fitted)
+    written = [str(name) for name in frame.columns]
     if has_names(frame):
-        names = Names(column_names(frame), "X", keep_case)
+        names = Names(written, file_of(frame), keep_case)
         if not (headerless and width == len(fitted) and all(names.get(name) is None for name in fitted)):
-            stripped = Names([name.strip() for name in names.names], "X", keep_case)
-            return (names if set(needed) <= set(names.names) else stripped).require(needed)
-    if width == len(fitted):
-        position = {name: at for at, name in enumerate(fitted)}
-        return [position[name] for name in needed]
-    if named and headerless and width >= max(int(name[1:]) for name in fitted):
-        return [int(name[1:]) - 1 for name in needed]  # The whole of a file with no header, label and all.
-    if named and {str(name) for name in frame.columns} >= set(needed):
-        return Names([str(name) for name in frame.columns], "X").require(needed)
-    raise wrong_width(width, len(fitted))
+            if not set(needed) <= set(written):
+                names = Names([name.strip() for name in written], names.where, keep_case)
+            return names.require(needed, frame.attrs.get("others", ()))
+    elif X is frame:
+        # pandas numbers from 0 the columns of a file with no header, which `read` calls x1, x2...
+        numbers = [str(int(name[1:]) - 1) for name in fitted] if headerless else list(fitted)
+        if set(numbers) <= set(written):
+            number_of = dict(zip(fitted, numbers, strict=True))
+            return Names(written, "X").require([number_of[name] for name in needed])
+    if width != len(fitted):
+        raise wrong_width(width, len(fitted))
+    position = {name: at for at, name in enumerate(fitted)}
+    return [position[name] for name in needed]
 
 
 def wrong_width(width: int, fitted: int) -> InputError:

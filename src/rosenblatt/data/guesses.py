@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
 
+from rosenblatt.data.numerals import is_run
 from rosenblatt.data.plans import CategoryPlan, LeftOut, NumberPlan, Plan, TextPlan, category_key, stray_words
 from rosenblatt.data.spelling import quoted, spell
 from rosenblatt.data.tallies import NumberTally, Tally
@@ -11,6 +13,7 @@ from rosenblatt.data.tallies import NumberTally, Tally
 MAX_CATEGORIES = 10_000
 MAX_TEXT_FEATURES = 200_000
 _FEW = 20  # A column with no more values than this keeps even those that occur once.
+_COMMON = 2  # In any other, a value needs this many rows to have a feature of its own.
 
 _ID_NAME = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|#|no\.?|nr\.?|idx|index|row|rownames|row[ _]?(number|num|no)|(.*[ _.-])?id)"
@@ -31,9 +34,7 @@ def is_counter(name: str, numbers: NumberTally) -> bool:
     if _ID_NAME.fullmatch(name):
         return True
     dense = numbers.count >= 0.4 * (numbers.high - numbers.low + 1)
-    if numbers.count < _FEW:
-        return dense and numbers.rising and numbers.count >= 10 and numbers.low <= 3
-    return dense and (numbers.rising or numbers.low <= 10)
+    return numbers.count >= _FEW and dense and (numbers.rising or numbers.low <= 10)
 
 
 @dataclass
@@ -81,6 +82,11 @@ class Planner:
             return "dates" if in_range and _DATE_NAME.fullmatch(name) else "numbers"
         if tally.dates > 0.8 * (strays + numbers.count):
             return "dates"
+        if tally.first_word and all(map(is_run, [tally.first_word[1], *islice(tally.spellings, 20)])):
+            self.notices.append(
+                f"{tally.first_word[0]}: the column {quoted([name])} has several numbers in a cell, and they are read "
+                "as words. Give each a column of its own, or pass the right --delimiter."
+            )
         different = len(tally.spellings)
         listed = tally.spellings.total()
         varied = different > listed / 2 or different > 1000 or listed < tally.words / 2
@@ -129,7 +135,9 @@ class Planner:
                 f"In the column {quoted([name])}, spellings such as {quoted(merged[:1])} and {quoted(merged[1:])} are "
                 "read as one category. --keep-case keeps them apart."
             )
-        kept = sorted(key for key, count in counts.most_common(MAX_CATEGORIES) if count > 1 or len(counts) <= _FEW)
+        kept = sorted(
+            key for key, count in counts.most_common(MAX_CATEGORIES) if count >= _COMMON or len(counts) <= _FEW
+        )
         values = [spelled[key] if self.keep_case else spelled[key].strip() for key in kept]
         has_rare = sum(counts[key] for key in kept) < tally.words + tally.numbers.count
         gap = len(kept) + has_rare if tally.gaps else None

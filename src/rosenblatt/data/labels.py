@@ -17,7 +17,8 @@ from rosenblatt.data.spelling import counted, fold, notice, quoted, spell
 from rosenblatt.errors import InputError
 
 _NO_LABEL = frozenset(["", "?"])  # Among words, "NA" and "None" may well be classes.
-_NUMERAL = re.compile(r"\s*[-+−]?[\d.,]+([eE][-+]?\d+)?\s*")
+_NO_NUMBER = GAPS | {"-"}
+_NUMERAL = re.compile(r"\s*[-+−(]?[\d.,]+([eE][-+]?\d+)?[-)]?\s*")
 
 
 def label_number(cell: Any, decimal: str | None) -> int | float | None:
@@ -56,8 +57,8 @@ class Labeller:
         among_numbers = self.numeric
         if among_numbers is None:
             words = [cell for cell, key in zip(values, keys, strict=True) if isinstance(key, str)]
-            among_numbers = all(map(is_gap, words)) and len(words) < len(values)
-        gaps = np.array([is_gap(cell, GAPS if among_numbers else _NO_LABEL) for cell in values])
+            among_numbers = all(is_gap(word, _NO_NUMBER) for word in words) and len(words) < len(values)
+        gaps = np.array([is_gap(cell, _NO_NUMBER if among_numbers else _NO_LABEL) for cell in values])
         keep = ~gaps & self._chosen(values, keys, gaps)
         if gaps.any() and not self.unlabelled:
             self.first_unlabelled = places(int(np.argmax(gaps[codes])))
@@ -68,7 +69,9 @@ class Labeller:
             self.numeric = not any(isinstance(keys[at], str) for at in np.flatnonzero(keep))
 
         labels: list[Any] = [None] * len(values)
-        for at in sorted(np.flatnonzero(keep), key=lambda at: -counts[at]):  # The commonest spelling names the class.
+        for at in sorted(
+            np.flatnonzero(keep).tolist(), key=lambda at: -counts[at]
+        ):  # The commonest spelling names the class.
             labels[at] = self._label(values[at], keys[at], codes, at, places)
         rows = keep[codes]
         return rows, _array([labels[at] for at in np.flatnonzero(keep)])[(np.cumsum(keep) - 1)[codes[rows]]]
@@ -173,7 +176,8 @@ def unlike_classes(cells: np.ndarray, decimal: str | None) -> str | None:
     about = f"{len(counts):,} different values in {counted(counts.total(), 'row')}"
     if numbers.count(None) <= len(numbers) // 10:
         fractions = any(isinstance(value, float) for value in numbers) and len(set(numbers)) > 2
-        if fractions or (len(counts) > 20 and 10 * list(counts.values()).count(1) > len(counts)):
+        lone = list(counts.values()).count(1)
+        if fractions or (len(counts) > 20 and 10 * lone > len(counts)) or lone == len(counts) > 12:
             return f"a measurement: it has {about}"
     if len(counts) > 20 and 2 * len(counts) > counts.total():
         return f"text or names: it has {about}"

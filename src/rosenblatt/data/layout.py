@@ -40,22 +40,25 @@ class Layout:
                 continue
             if row == self.header:
                 notice(f"{self.where} {line}: the header comes again, and is skipped.")
-            elif len(row) == last and not first:
+            elif len(row) == last == self.width and not first:
                 yield line, row
-            elif len(row) >= last and all(map(_blank, row[:first] + row[last:])) and self._even(row):
+            elif self._fits(row):
                 yield line, row[self.span]
             elif row[0] != "```" and not str(row[0]).startswith("#"):
+                count = len(row) - first - (self.width - last if _blank(row[-1]) and self.width > last else 0)
                 raise InputError(
-                    f"{self.where} {line}: {counted(len(row) - first, 'field')}, but "
+                    f"{self.where} {line}: {counted(count, 'field')}, but "
                     f"{'the header has' if self.header else 'the table has'} {last - first}. "
-                    + (advice if len(row) >= last else "Give every row all its fields, even the empty ones.")
+                    + (advice if count >= last - first else "Give every row all its fields, even the empty ones.")
                 )
             else:
                 notice(f"{self.where} {line}: {quoted(row[:1])} is not a row of the table, and is skipped.")
 
-    def _even(self, row: list[str]) -> bool:
-        # One more field than the other rows have, even an empty one, may mean that the values have shifted.
-        return len(row) <= self.width or not _blank(row[self.span.stop - 1])
+    def _fits(self, row: list[str]) -> bool:
+        # One field more or less than the other rows have, even an empty one, may mean that the values have shifted.
+        first, last = self.span.start, self.span.stop
+        whole = len(row) == self.width >= last or (len(row) == last and not _blank(row[-1]))
+        return whole and all(map(_blank, row[:first] + row[last:]))
 
 
 def find_layout(sample: list[Record], where: str, options: ReadOptions, like: Schema | None) -> Layout:
@@ -71,7 +74,7 @@ def find_layout(sample: list[Record], where: str, options: ReadOptions, like: Sc
     top = _named_row(rows, like) if like and options.header is not False and options.skip_rows is None else None
     has_header = True
     if top is None:
-        top = 0 if options.skip_rows is not None else _count_titles(rows, width)
+        top = 0 if options.skip_rows is not None else _count_titles(rows, width, like is not None)
         has_header = _is_header(rows[top:], width, where, like) if options.header is None else options.header
     skipped, (line, first), body = rows[:top], rows[top], rows[top + has_header :]
     if has_header and not like and options.skip_rows is None and _is_units(body, width):
@@ -83,14 +86,16 @@ def find_layout(sample: list[Record], where: str, options: ReadOptions, like: Sc
             f"{quoted([next(cell for cell in skipped[0][1] if not _blank(cell))])}. --skip-rows sets how many."
         )
     header = _aligned(first, width, body) if has_header else None
-    width = max(width, len(header or []))
-    filled = [row for row in [header or [], *(row for _, row in body if len(row) <= width)] if row]
-    used = [at for at in range(width) if any(at < len(row) and not _blank(row[at]) for row in filled)] or [0]
+    filled = [header or [], *(row for _, row in body if len(row) <= width)]
+    longest = max(map(len, filled))
+    used = [at for at in range(longest) if any(at < len(row) and not _blank(row[at]) for row in filled)] or [0]
     span = slice(used[0], used[-1] + 1)
     if header and len(header) < span.stop:
         span = slice(span.start, len(header))
     if like and not header and width in (like.width, len(like.columns)):
         span = slice(0, width)  # In a short file, an empty first or last column is only a gap.
+    if header and span.stop > width:
+        width = span.stop
     names = _column_names(header[span], f"{where} {line}") if header else unnamed(span.stop - span.start)
     return Layout(where, names, header, width, span, line + has_header, len(skipped))
 
@@ -112,20 +117,25 @@ def _named_row(rows: list[Record], like: Schema) -> int | None:
     """The row that holds most of the names that training had."""
     known = {fold(name) for name in [*like.feature_names(), like.label or ""] if name and not is_number(name)}
     hits = [len(known.intersection(map(fold, row))) for _, row in rows[:30]]
-    if max(hits) > (len(known) > 2):
+    if max(hits) > (len(known) > 2) or hits[0] > 0:
         return hits.index(max(hits))
     first = Names([cell.strip() for cell in rows[0][1]], "")
     return 0 if like.header and set(like.features) <= set(first.names) else None
 
 
-def _count_titles(rows: list[Record], width: int) -> int:
-    """How many rows at the top are titles, comments, export details or names of groups of columns."""
+def _count_titles(rows: list[Record], width: int, cautious: bool) -> int:
+    """How many rows at the top are titles, comments, export details or names of groups of columns.
+
+    If `cautious`, a row as wide as the table is no title for being mostly empty: it may need a prediction.
+    """
     top = 0
     for at, ((line, row), (next_line, below)) in enumerate(pairwise(rows[:100])):
         filled = [cell for cell in row if not _blank(cell)]
         full_below = sum(not _blank(cell) for cell in below)
-        if row[0].startswith("#"):
-            title = len(_uncommented(row)) != width or below[0].startswith("#") or _all_words(below, width)
+        if row[0].startswith("#") and len(_uncommented(row, width)) != width:
+            title = True
+        elif row[0] == "#" or row[0].startswith("# "):  # A comment, unless it is the last and may be the header.
+            title = below[0].startswith("# ") or (_all_words(below, width) and _numbers_below(rows, at + 1, width))
         elif not _is_word(filled[0]) and len(filled) > 1:
             break
         elif len(row) != width:
@@ -137,7 +147,7 @@ def _count_titles(rows: list[Record], width: int) -> int:
         else:
             alone = len(filled) == 1 and width > 1 and not (width == 2 and _blank(row[0]))
             title = (alone or (len(filled) == 2 and width > 3)) and _blank(row[-1]) and _is_word(filled[0])
-            title = title and not _recurs(row, [other for _, other in rows[at + 1 :]])
+            title = title and not cautious and not _recurs(row, [other for _, other in rows[at + 1 :]])
         if title and at == top:
             top += 1
         elif len(filled) > 2 or at > 10:
@@ -173,8 +183,14 @@ def _recurs(row: list[str], body: list[list[str]]) -> bool:
     return any(fold(other[at]) == word for at, word in words for other in others)
 
 
+def _repeating(row: list[str], body: list[list[str]]) -> list[str]:
+    """The words of a row that stand above a column of only a few values."""
+    columns = [at for at in range(len(row))[-100:] if _is_word(row[at])]
+    return [row[at] for at in columns if 10 * len({other[at] for other in body}) < len(body)]
+
+
 def _is_header(rows: list[Record], width: int, where: str, like: Schema | None) -> bool:
-    line, first = rows[0][0], _uncommented(rows[0][1])
+    line, first = rows[0][0], _uncommented(rows[0][1], width)
     body = [row for _, row in rows[1:] if len(row) == width]
     if len(first) != width:
         return not any(map(is_number, first))
@@ -188,23 +204,22 @@ def _is_header(rows: list[Record], width: int, where: str, like: Schema | None) 
     counting = len(numbers) > 1 and all(b - a == 1 for a, b in pairwise(numbers)) and not re.search(r"\d\.", first[1])
     if words and (counting or not any(is_number(first[at]) for at in numeric)):
         return True
-    if like:
+    if like and (numeric or numbers or not like.header or len(body) < 10 or not _repeating(first, body)):
         return False
     if not numeric:
-        return not (numbers and body) and not _recurs(first, body)
+        sentence = width <= 3 and any(len(cell) > 60 and not cell.endswith("?") for cell in first)
+        return not (numbers and body) and not sentence and not _recurs(first, body)
     if counting and numbers[0] == 0 and len(body) > 3 and not _recurs(first, body):
         fractions = any("." in row[at] for row in body[:40] for at in numeric)
         if fractions or len(numbers) > 3 or _blank(first[0]):
             return True
-    repeating = [
-        at for at in range(width)[-100:] if _is_word(first[at]) and 10 * len({r[at] for r in body}) < len(body)
-    ]
+    repeating = _repeating(first, body)
     if (words or repeating) and not _recurs(first, body):
         if counting or 2 * len(words) > len(numeric):
             return True
         raise InputError(
             f"{where} {line}: this may be a header or a row of data: it has numbers, but also "
-            f"{quoted(words or [first[at] for at in repeating])}, unlike the rows below. Pass --header or --no-header."
+            f"{quoted(words or repeating)}, unlike the rows below. Pass --header or --no-header."
         )
     return False
 
@@ -217,19 +232,19 @@ def _is_units(body: list[Record], width: int) -> bool:
     return any(_is_word(row[at]) for at in _number_columns(below)) and not _recurs(row, below)
 
 
-def _uncommented(row: list[str]) -> list[str]:
+def _uncommented(row: list[str], width: int) -> list[str]:
     """A header without the "# " that NumPy puts before it."""
-    return [row[0][2:], *row[1:]] if row[0].startswith("# ") else row
+    if row[0] == "#" and len(row) == width + 1:
+        return row[1:]
+    return [row[0][2:], *row[1:]] if row[0].startswith("# ") and not row[0].startswith("# of") else row
 
 
 def _aligned(header: list[str], width: int, body: list[Record]) -> list[str]:
     """The header, with a name for each field."""
-    if header[0] == "#" and len(header) == width + 1:
-        return header[1:]
     rows = [row for _, row in body if len(row) == width]
     if len(header) == width - 1 and len(rows) > 2 and all(row[0] == str(at) for at, row in enumerate(rows[:3], 1)):
         return ["", *header]  # R gives its column of row numbers no name.
-    return _uncommented(header)
+    return _uncommented(header, width)
 
 
 def _column_names(header: list[str], place: str) -> list[str]:

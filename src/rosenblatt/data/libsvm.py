@@ -110,8 +110,8 @@ def _parse(chunk: bytes) -> tuple[Rows, int]:
             raise _LineError(line, f"the index of {word} is past the limit of {limits.MAX_INDEX:,}. Renumber them.")
         raise _LineError(line, f"{word} is not index:value, such as 3:0.5. Correct it, or pass the right --format.")
     size = starts[count]
-    rows = Rows(*(array.copy() for array in (labels[:count], lines[:count], starts[: count + 1])), indices, values)
-    rows = rows._replace(indices=indices[:size].copy(), values=values[:size].copy())
+    filled = labels[:count], lines[:count], starts[: count + 1], indices[:size], values[:size]
+    rows = Rows(*(array.copy() for array in filled))
     return (rows if rising else _sorted(rows)), line
 
 

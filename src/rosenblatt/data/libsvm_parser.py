@@ -47,6 +47,11 @@ def _rounded(digits: np.uint64, power: int) -> float:
 
 
 @inner
+def _ends_line(letter: int) -> bool:
+    return (letter == _FEED) | (letter == _RETURN)
+
+
+@inner
 def _ends_word(letter: int) -> bool:
     return letter <= _SPACE or letter == _HASH
 
@@ -60,7 +65,7 @@ def _number(text: np.ndarray, at: int) -> tuple[float, int]:
     while True:
         digit = _U(text[_U(at)]) - _U(_ZERO)
         if digit <= _U(9):
-            fits &= digits < _U(10**18)
+            fits &= bool(digits < _U(10**18))
             digits = digits * _U(10) + digit
             count += 1
         elif text[_U(at)] == _POINT and point < 0:
@@ -112,17 +117,17 @@ def scan(
     starts[0] = 0
     while at < len(text):
         letter = text[_U(at)]
-        if letter == _FEED or letter == _RETURN:
+        if _ends_line(letter):
             at += 1
             line += letter == _FEED or text[at] != _FEED
             if in_row:
                 rows += 1
                 starts[rows] = count
             last, in_row = -1, False
-        elif letter == _SPACE or letter == _TAB:
+        elif (letter == _SPACE) | (letter == _TAB):
             at += 1
         elif letter == _HASH:
-            while text[at] != _FEED and text[at] != _RETURN:
+            while not _ends_line(text[at]):
                 at += 1
         else:
             word, index = at, 0

@@ -57,6 +57,12 @@ def is_number(cell: Any) -> bool:
     return not (math.isnan(number(cell, "point")) and math.isnan(number(cell, "comma")))
 
 
+def is_run(cell: str) -> bool:
+    """Whether a cell is several numbers with spaces between them."""
+    words = cell.split(maxsplit=20)[:20]
+    return len(words) > 1 and all(map(is_number, words)) and not is_number(cell)
+
+
 def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
     """The quick way: the values of cells that are all text that `float` reads, or else None."""
     try:

@@ -102,8 +102,9 @@ class CategoryPlan:
         ]
         unseen = [at for at, position in enumerate(found) if position is None and not is_gap(values[at])]
         if unseen and not quiet:
+            first = place(int(np.argmax(codes == unseen[0])))
             notice(
-                f"{place(int(np.argmax(codes == unseen[0])))}: training never saw {quoted(values[at] for at in unseen)} "
+                f"{first}: training never saw {quoted(values[at] for at in unseen)} "
                 f"in the column {quoted([self.column])}. Such a value adds nothing to the score."
             )
         return _indicators([[] if position is None else [position] for position in found], self.width)[codes]

@@ -25,7 +25,7 @@ def check_label(piece: Piece, schema: Schema, options: ReadOptions, name: str) -
     if looks is None:
         return
     likelier = []
-    for position, (feature, cells) in enumerate(zip(schema.features, piece.features, strict=True)):
+    for position, (feature, cells) in enumerate(piece.features.items()):
         count = sum(not is_gap(cell) for cell in distinct(cells)[1][:100])
         if 2 <= count <= min(50, len(cells) / 2) and not unlike_classes(cells, schema.decimal):
             # Labels tend to come first or last, and to be few.
@@ -44,8 +44,9 @@ def remark_on_lone_labels(dataset: Dataset) -> None:
     counts = np.bincount(codes)
     lone = np.flatnonzero(counts == 1)
     if len(lone) and len(codes) >= 10 * len(labels):
+        place = dataset.place(int(np.argmax(codes == lone[0])))
         notice(
-            f"{dataset.place(int(np.argmax(codes == lone[0])))}: no other row has the label {quoted([labels[lone[0]]])}. "
+            f"{place}: no other row has the label {quoted([labels[lone[0]]])}. "
             "If it is a slip, correct it or choose the classes with --classes."
         )
 

@@ -21,7 +21,7 @@ _TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|合计|总计)\s*:?\
 class Piece:
     """A block of a table: its typed features, and its labels and ids as they were spelled."""
 
-    features: list[np.ndarray]
+    features: dict[str, np.ndarray]
     labels: np.ndarray | None
     ids: np.ndarray | None
     places: Places
@@ -31,7 +31,8 @@ class Piece:
 class Selection:
     """The positions of the columns to use."""
 
-    features: list[int]
+    features: dict[str, int]
+    """By the name that training had for each."""
     label: int | None
     ids: int | None = None
 
@@ -64,7 +65,7 @@ def choose(table: Table, options: ReadOptions) -> tuple[Selection, Schema]:
         delimiter=table.delimiter,
         keep_case=options.keep_case,
     )
-    return Selection(features, label), schema
+    return Selection(dict(zip(schema.features, features, strict=True)), label), schema
 
 
 def match(table: Table, schema: Schema, options: ReadOptions, labelled: bool, id_column: str | None) -> Selection:
@@ -74,11 +75,14 @@ def match(table: Table, schema: Schema, options: ReadOptions, labelled: bool, id
     label = None if options.label is None else names.find(options.label, "--label")
     ids = None if id_column is None else names.find(id_column, "the id column")
     if table.header and (schema.header or all(names.get(name) is not None for name in wanted)):
-        features = names.require(wanted)
+        features = names.present(wanted)
+        # The command's encoder may do without a column, such as a row counter. It reports any that it does need.
+        if len(features) < len(wanted) and not (features and schema.columns):
+            names.require(wanted)
         if label is None and schema.label is not None:
             label = names.get(schema.label)
         if label is None and not (schema.label and schema.header):
-            others = sorted(set(range(len(table.names))) - {*features, ids})
+            others = sorted(set(range(len(table.names))) - {*features.values(), ids})
             label = others[-1] if others else None
     else:
         features, label = _by_position(table, schema, label, ids)
@@ -90,7 +94,7 @@ def match(table: Table, schema: Schema, options: ReadOptions, labelled: bool, id
     return Selection(features, label if labelled else None, ids)
 
 
-def _by_position(table: Table, schema: Schema, label: int | None, ids: int | None) -> tuple[list[int], int | None]:
+def _by_position(table: Table, schema: Schema, label: int | None, ids: int | None) -> tuple[dict[str, int], int | None]:
     wanted = schema.feature_names()
     label_name = schema.label or ""
     full = schema.columns or [*wanted, label_name]
@@ -106,7 +110,7 @@ def _by_position(table: Table, schema: Schema, label: int | None, ids: int | Non
         for order in orders[label is not None :]:
             if len(order) == len(present):
                 position = dict(zip(order, present, strict=True))
-                return [position[name] for name in wanted], position.get(label_name, label)
+                return {name: position[name] for name in wanted}, position.get(label_name, label)
     raise InputError(
         f"{table.name} has {counted(len(table.names), 'column')}, but training had {len(unlabelled)} and a label. "
         "Without names to match, the columns must be the same and in the same order."
@@ -120,17 +124,17 @@ def pieces(table: Table, selection: Selection, schema: Schema, options: ReadOpti
     blocks = table.blocks if selection.label is None else _without_total(table)
     for columns, lines in blocks:
         places = Places.within(f"{table.name}, {table.unit}", lines)
-        cells = [columns[at] for at in selection.features]
+        cells = [columns[at] for at in selection.features.values()]
         if not settled:
             decimal = decimal_mark(cells, places, schema.decimal, doubt_points=table.delimiter == ";")
             settled = decimal is not None
             if schema.decimal not in (None, decimal):
                 notice(f"{table.name} has a decimal {decimal}, unlike the training data. --decimal overrides this.")
-        features = [typed(column, decimal) for column in cells]
+        features = {name: typed(column, decimal) for name, column in zip(selection.features, cells, strict=True)}
         if training:
             schema.decimal = schema.decimal or decimal
             if not schema.numeric:
-                schema.numeric = [name for name, x in zip(schema.features, features, strict=True) if x.dtype != object]
+                schema.numeric = [name for name, column in features.items() if column.dtype != object]
         labels, ids = (None if at is None else _shared(columns[at]) for at in (selection.label, selection.ids))
         del columns, cells
         yield Piece(features, labels, ids, places)

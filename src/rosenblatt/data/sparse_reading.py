@@ -70,7 +70,8 @@ def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labell
             )
         if dataset := _dataset([(name, rows)], schema, labeller):
             if schema.features:
-                dataset.X = as_frame(list(dataset.X.toarray().T), dataset.places, schema, frozenset())
+                columns = dict(zip(schema.features, dataset.X.toarray().T, strict=True))
+                dataset.X = as_frame(columns, dataset.places, schema, frozenset())
             yield dataset
     if name is None:
         raise InputError(f"{sources[0].name} has no rows. Check that it was saved completely.")

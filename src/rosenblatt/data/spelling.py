@@ -55,7 +55,7 @@ class Names:
             self._folded.setdefault(self._key(name), []).append(position)
 
     def _key(self, name: str) -> str:
-        return fold(name, True) if self.keep_case else fold(name).replace("_", " ")
+        return fold(name, True) if self.keep_case else fold(name).replace("_", "").replace(" ", "")
 
     def get(self, name: str) -> int | None:
         """The position of the column with this name, if there is one."""
@@ -81,23 +81,30 @@ class Names:
             )
         return position
 
-    def require(self, wanted: Sequence[str]) -> list[int]:
-        """The positions of the columns that a model needs."""
-        found = [self.get(name) for name in wanted]
-        # "b" does not stand in for a missing "B" when the model needs both.
-        taken = {at for at, name in zip(found, wanted, strict=True) if at is not None and self.names[at] == name}
-        pairs = list(zip(found, wanted, strict=True))
-        missing = [name for at, name in pairs if at is None or (at in taken and self.names[at] != name)]
+    def present(self, wanted: Sequence[str]) -> dict[str, int]:
+        """The position of each wanted column that is there."""
+        found = {name: at for name in wanted if (at := self.get(name)) is not None}
+        # "b" does not stand in for a missing "B" when both are wanted.
+        exact = {at for name, at in found.items() if self.names[at] == name}
+        found = {name: at for name, at in found.items() if self.names[at] == name or at not in exact}
+        respelled = [(self.names[at], name) for name, at in found.items() if at not in exact]
+        if respelled:
+            notice(
+                f"{self.where}: names are matched whatever their case and spacing, such as "
+                f"{quoted(respelled[0][:1])} for {quoted(respelled[0][1:])}. --keep-case keeps them apart."
+            )
+        return found
+
+    def require(self, wanted: Sequence[str], others: Sequence[str] = ()) -> list[int]:
+        """The positions of the columns that a model needs. `others` are further columns to mention if one is absent."""
+        found = self.present(wanted)
+        missing = [name for name in wanted if name not in found]
         if missing:
+            used = set(found.values())
+            spare = [*others, *(name for at, name in enumerate(self.names) if at not in used)]
+            it_has = f"; it has {quoted(spare, 12)}" * bool(spare)
             raise InputError(
                 f"{self.where} lacks {'the column' if len(missing) == 1 else 'the columns'} {quoted(missing)}, which "
-                f"training had. Its columns are {quoted(self.names, 20)}. Add what is missing, or correct the header."
+                f"training had{it_has}. Add what is missing, or correct the header."
             )
-        for at, name in pairs:
-            if at is not None and self.names[at] != name:
-                notice(
-                    f"{self.where}: names are matched whatever their case and spacing, such as "
-                    f"{quoted([self.names[at]])} for {quoted([name])}. --keep-case keeps them apart."
-                )
-                break
-        return [at for at in found if at is not None]
+        return list(found.values())

@@ -13,7 +13,7 @@ from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.remarks import check_label, remark_on_giveaways, remark_on_lone_labels
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.selection import Piece, choose, match, pieces
-from rosenblatt.data.spelling import counted, quoted
+from rosenblatt.data.spelling import Names, counted, quoted
 from rosenblatt.data.table import Table
 from rosenblatt.errors import InputError
 
@@ -36,6 +36,8 @@ class _Training:
         for table in self.tables(self.schema, 1):
             self.opened.append(table)
             selection = match(table, self.schema, replace(self.options, label=None), True, None)
+            if len(selection.features) < self.schema.width:
+                Names(table.names, table.name, self.options.keep_case).require(self.schema.features)
             yield from pieces(table, selection, self.schema, self.options, training=True)
 
     def dataset(self, piece: Piece, first: bool) -> Dataset | None:
@@ -65,7 +67,9 @@ def whole(tables: Tables, options: ReadOptions) -> Dataset:
         limits.check_fits(size, name)
     dataset = None
     if parts:
-        features = [np.concatenate(column) for column in zip(*(part.features for part in parts), strict=True)]
+        features = {
+            name: np.concatenate([part.features.pop(name) for part in parts]) for name in training.schema.features
+        }
         labels = [part.labels for part in parts if part.labels is not None]
         joined = Piece(features, np.concatenate(labels), None, Places.joined([part.places for part in parts]))
         parts.clear()
@@ -101,6 +105,9 @@ def like(
             raise InputError(f"{table.name} has no rows. Check that it was saved completely.")
         for piece in chain([first], found):
             if dataset := _dataset(piece, schema, labeller, frozenset(), [f"{table.name}: {table.description}"]):
+                if len(selection.features) < schema.width:
+                    used = {*selection.features.values(), selection.label}
+                    dataset.X.attrs["others"] = [name for at, name in enumerate(table.names) if at not in used][:20]
                 yield dataset
     if labelled:
         labeller.finish(table.name)
@@ -117,9 +124,9 @@ def _dataset(
             return None
         y = labeller.against_rest(y)
         if len(y) < len(rows):
-            features, places = [column[rows] for column in features], places.only(rows)
+            features, places = {name: column[rows] for name, column in features.items()}, places.only(rows)
             ids = None if ids is None else ids[rows]
-    for name, column in zip(schema.feature_names(), features, strict=True):
+    for name, column in features.items():
         if column.dtype != object and np.isinf(column).any():
             raise InputError(
                 f"{places(int(np.argmax(np.isinf(column))))}: {quoted([name])} is infinite, or too large to hold. "
