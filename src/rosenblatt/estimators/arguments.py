@@ -17,7 +17,7 @@ _SMALLEST_GAIN = 0.01  # On a larger one, an epoch must lower the fewest mistake
 _Kind = tuple[Callable[[Any], bool], str]
 
 
-def _number(test: Callable[[Any], bool], words: str, kind: type = Real) -> _Kind:
+def _number(test: Callable[[Any], bool], words: str, kind: Any = Real) -> _Kind:
     def accepts(value: Any) -> bool:
         return isinstance(value, kind) and not isinstance(value, bool) and abs(value) < math.inf and test(value)
 

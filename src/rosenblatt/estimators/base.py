@@ -12,9 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators import trace
 from rosenblatt.estimators.inputs import check_lengths, checked_rows, checked_sample_weight, overflow
 from rosenblatt.estimators.labels import as_labels, class_numbers, find_classes
+from rosenblatt.estimators.trace import UpdateLog
 from rosenblatt.training import state
 from rosenblatt.training.run import Run
 from rosenblatt.training.scoring import winners
@@ -89,12 +89,18 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("trace_", None)
         return X, class_numbers(y, self.classes_), checked_sample_weight(sample_weight, len(y))
 
+    def _name_classes(self, classes: np.ndarray) -> None:
+        """After a fit on class numbers, give the classes their labels, which need not be in sorted order."""
+        self.classes_ = classes
+        if hasattr(self, "trace_"):
+            self.trace_._classes = classes
+
     def _threads(self) -> int:
         """A trace has the updates of all planes in one order, so it is made by one thread."""
         return 1 if self.trace or self.n_jobs == 1 else int(effective_n_jobs(self.n_jobs))
 
-    def _start_logs(self, runs: Sequence[Run], groups: Sequence[slice], limit: int) -> list[trace.UpdateLog]:
-        logs = [trace.UpdateLog(group.start, limit // len(runs)) for group in groups]
+    def _start_logs(self, runs: Sequence[Run], groups: Sequence[slice], limit: int) -> list[UpdateLog]:
+        logs = [UpdateLog(group.start, limit // len(runs)) for group in groups]
         for run, log in zip(runs, logs, strict=True):
             run.listeners.append(log)
         return logs

@@ -63,7 +63,7 @@ def overflow(X: Any) -> InputError:
     """The error for a score or a weight that is not finite. If X itself is the cause, that is raised instead."""
     check_finite(X)
     wider = ", use float64" if X.dtype == np.float32 else ""
-    return InputError(f"A weight or a score overflowed. Scale the features (TableEncoder does){wider} or lower eta0.")
+    return InputError(f"A weight or a score overflowed. Scale the features{wider} or lower the learning rate.")
 
 
 def check_lengths(X: Any, y: np.ndarray) -> None:

@@ -12,7 +12,6 @@ from rosenblatt.estimators import trace as tracing
 from rosenblatt.estimators.arguments import SMALL_PROBLEM, check_arguments, draw_seed, make_recipe
 from rosenblatt.estimators.base import BasePerceptron, require_rows
 from rosenblatt.estimators.inputs import (
-    FLOATS,
     check_finite,
     check_lengths,
     checked_rows,
@@ -31,7 +30,7 @@ from rosenblatt.training.replay import Replay
 from rosenblatt.training.rows import as_rows
 from rosenblatt.training.run import Recipe, Run
 from rosenblatt.training.scoring import linear_scores, linear_winners
-from rosenblatt.training.state import Examples
+from rosenblatt.training.state import Examples, plane_labels
 from rosenblatt.training.weights import Weights, joined, starting_from
 
 
@@ -177,7 +176,7 @@ class Perceptron(BasePerceptron):
 
             earlier = getattr(self, "coef_", None)
             dtype = X.dtype if earlier is None or getattr(earlier, "dtype", None) == np.float32 else np.dtype(float)
-            start = self._resumed(planes, X.shape[1], dtype, self.keep == "average", _has_l1(recipe))
+            start = self._resumed(planes, dtype, self.keep == "average", _has_l1(recipe))
             visited = getattr(self, "t_", 1.0)
             seed = draw_seed(self.random_state) + (int(visited - 1) << 32) % 2**63  # Each call has its own order.
             self._train(X, examples, start, recipe, seed, dtype)
@@ -240,18 +239,14 @@ class Perceptron(BasePerceptron):
         named = find_classes(as_labels(sorted(classes) if isinstance(classes, set) else classes))
         if not hasattr(self, "classes_"):
             self.classes_ = named
-        elif named.tolist() != self.classes_.tolist():
+        elif set(named.tolist()) != set(self.classes_.tolist()):
             raise InputError(
                 f"classes={listed(named)} is not the same as on the last call to partial_fit: {listed(self.classes_)}."
             )
 
-    def _resumed(self, planes: np.ndarray, width: int, dtype: Any, average: bool, l1: bool) -> Weights:
+    def _resumed(self, planes: np.ndarray, dtype: Any, average: bool, l1: bool) -> Weights:
         """The weights that one more call goes on from, in the precision of training on rows of this dtype."""
-        coef, intercept = getattr(self, "coef_", None), getattr(self, "intercept_", None)
-        own = coef.dtype if getattr(coef, "dtype", None) in FLOATS else dtype
-        coef = given_weights(coef, "coef_", (len(planes), width), own)
-        intercept = given_weights(intercept, "intercept_", (len(planes),), own)
-        start = resumed(getattr(self, "_resumption", None), coef, intercept, planes, average, l1)
+        start = resumed(getattr(self, "_resumption", None), *self._own_arrays(dtype), planes, average, l1)
         dtype = self._precision(dtype)
         return start._replace(coef=start.coef.astype(dtype, copy=False), intercept=start.intercept.astype(dtype))
 
@@ -313,8 +308,18 @@ class Perceptron(BasePerceptron):
             self._resumption = Resumption(last, self.coef_.copy(), self.intercept_.copy())
         return bool(np.isfinite(self.coef_).all() and np.isfinite(self.intercept_).all())
 
+    def _own_arrays(self, dtype: Any = np.float64) -> tuple[np.ndarray, np.ndarray]:
+        """`coef_` and `intercept_`, which the user may have replaced, as checked arrays; zeros of `dtype` if absent."""
+        coef, planes = getattr(self, "coef_", None), len(plane_labels(len(self.classes_)))
+        if coef is not None:
+            dtype = np.float32 if getattr(coef, "dtype", None) == np.float32 else np.float64
+        return (
+            given_weights(coef, "coef_", (planes, self.n_features_in_), dtype),
+            given_weights(getattr(self, "intercept_", None), "intercept_", (planes,), dtype),
+        )
+
     def _plane_arrays(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """`coef_` and `intercept_`, which the user may have replaced, as compiled code needs them for these rows."""
+        """The same in the precision of these rows, if that is higher. The usual case is told quickly."""
         coef, intercept, count = self.coef_, self.intercept_, len(self.classes_)
         shape = (1 if count == 2 else count, X.shape[1])
         if (
@@ -325,8 +330,9 @@ class Perceptron(BasePerceptron):
             and coef.flags.c_contiguous
         ):
             return coef, intercept
-        dtype = np.float32 if getattr(coef, "dtype", None) == X.dtype == np.float32 else np.float64
-        return given_weights(coef, "coef_", shape, dtype), given_weights(intercept, "intercept_", shape[:1], dtype)
+        coef, intercept = self._own_arrays()
+        dtype = np.promote_types(coef.dtype, X.dtype)
+        return coef.astype(dtype, copy=False), intercept.astype(dtype, copy=False)
 
     def _scores(self, X: Any) -> np.ndarray:
         coef, intercept = self._plane_arrays(X)

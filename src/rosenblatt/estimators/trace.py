@@ -1,7 +1,7 @@
 """The record of a fit's updates."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -90,7 +90,7 @@ class Trace:
         return pd.concat([*parts, steps["rival"]] if "rival" in steps else parts, axis=1)
 
     def _steps(self, numbers: np.ndarray) -> "pd.DataFrame":
-        """What happened at these updates, counted from 0: the frame's first columns, `step`, `plane`, `time`, `rival`."""
+        """For these updates, counted from 0: the frame's first columns, then `step`, `plane`, `time`, `rival`."""
         import pandas as pd
 
         updates = self._updates[numbers]
@@ -108,6 +108,13 @@ class Trace:
         if len(self) and self._updates["rival"][0] != NO_RIVAL:
             columns["rival"] = self._classes[updates["rival"]]
         return pd.DataFrame(columns)
+
+    def _walk(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The weights (or α_i y_i) and intercepts after each update in turn, in arrays that the next one changes."""
+        path = self._start.copy()
+        for number in range(len(self)):
+            path.apply(self._updates[number : number + 1])
+            yield path.coef, path.intercept
 
     def _weights_after(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The weights (or α) and intercepts of all planes after each of these rising counts of updates."""

@@ -7,6 +7,8 @@ from numba.extending import overload
 
 from rosenblatt.compiled import OPTIONS
 
+INLINED: Any = {**OPTIONS, "forceinline": True}
+
 
 def by_first_argument(implementations: dict[Any, Any]) -> Callable[..., Any]:
     """Make a function for compiled code that runs the implementation for the class of its first argument.
@@ -17,7 +19,7 @@ def by_first_argument(implementations: dict[Any, Any]) -> Callable[..., Any]:
     def function(*arguments: Any) -> Any:
         raise NotImplementedError("Only compiled code can call this function.")
 
-    @overload(function, strict=False, jit_options={**OPTIONS, "forceinline": True})
+    @overload(function, strict=False, jit_options=INLINED)
     def choose(*kinds: Any) -> Any:
         return implementations[getattr(kinds[0], "instance_class", None)]
 

@@ -1,4 +1,4 @@
-"""The compiled step: it runs a rule epoch after epoch, decides when each plane stops, and returns after bounded work."""
+"""The compiled step: it runs a rule epoch after epoch, stops each plane, and returns after bounded work."""
 
 from typing import Any
 

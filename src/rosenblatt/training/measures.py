@@ -15,10 +15,10 @@ def count_non_zero(X: Any, rows: np.ndarray, enough: int) -> int:
     """The count, or some number above `enough`."""
     count = 0
     for values in _values(X, rows):
-        count += np.count_nonzero(values)
+        count += int(np.count_nonzero(values))
         if count > enough:
             break
-    return int(count)
+    return count
 
 
 def sum_of_squares(X: Any, rows: np.ndarray) -> float:

@@ -8,7 +8,7 @@ weights, which first pay for the rows that they sat out.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uintp
+from numba import int64, uintp
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.dispatch import by_first_argument
@@ -31,6 +31,7 @@ class Penalised(NamedTuple):
 def penalised_updates(X: Any, weights: np.ndarray, paid: np.ndarray, l1: float, l2: float, rate: float) -> Penalised:
     """Prepare to train on X: a C-ordered array, or a CSR matrix with no column twice in a row."""
     width = X.shape[1]
+    settled: np.ndarray
     if isinstance(X, np.ndarray):
         columns, steps, settled = np.arange(width), 1, np.empty((0, 0), np.int32)
     else:
@@ -125,7 +126,7 @@ def _catch_up(rule: Any, W: Any, k: int, j: int, now: int) -> None:
 
 def _catch_up_sparse_row(X: Any, i: int, rule: Any, W: Any, k: int, plane: Any) -> None:
     for entry in range(X.indptr[i], X.indptr[i + 1]):
-        _catch_up(rule, W, k, np.int64(X.indices[entry]), plane.unsettled)
+        _catch_up(rule, W, k, int64(X.indices[entry]), plane.unsettled)
 
 
 def _never_behind(X: Any, i: int, rule: Any, W: Any, k: int, plane: Any) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from rosenblatt.compiled import compiled
 from rosenblatt.training.dispatch import by_first_argument
@@ -75,14 +76,14 @@ def _judge(
 ) -> None:
     for number in range(len(updates)):
         update = updates[number]
-        k = np.int64(update.plane if len(pockets) > 1 else 0)
+        k = int64(update.plane if len(pockets) > 1 else 0)
         pocket = pockets[k]
         if update.time != pocket.time:  # The updates of a batch share a time, and the weights between them never were.
             errors = 0.0
             for i in examples.order:
                 if errors >= pocket.fewest:
                     break
-                errors += _error(rule, X, np.int64(i), examples, W, intercept, k, planes[k])
+                errors += _error(rule, X, int64(i), examples, W, intercept, k, planes[k])
             if errors < pocket.fewest:
                 pocket.fewest, pocket.best_time = errors, pocket.time
             pocket.time = update.time
@@ -96,7 +97,7 @@ def _binary_error(rule: Any, X: Any, i: int, examples: Examples, W: Any, interce
 
 
 def _joint_error(rule: Any, X: Any, i: int, examples: Examples, W: Any, intercept: Any, k: int, plane: Any) -> float:
-    true = np.int64(examples.labels[i])
+    true = int64(examples.labels[i])
     dots(X, i, W, rule.scores, i)
     rival, gap = best_rival(rule.scores, intercept, true)
     return (gap < 0 or (gap == 0 and rival < true)) * row_weight(examples.weights, i, plane, 1.0)

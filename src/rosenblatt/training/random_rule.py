@@ -8,6 +8,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.dispatch import by_first_argument
@@ -38,7 +39,7 @@ def at_random(
         at.drawn += 1
         drawing = at.misses < n
         position = _draw(rule.cumulative, n, at) if drawing else at.misses - n
-        i = np.int64(examples.order[position])
+        i = int64(examples.order[position])
         at.misses += 1
         if _is_wrong(rule.rule, X, i, examples.labels[i], model, settings):
             # Each mistake replaces the choice with its share of the weight found so far.
@@ -53,7 +54,7 @@ def at_random(
                 return n
             rule.chosen[0] = at.choice
             alone = Examples(examples.labels, examples.weights, rule.chosen)
-            visit_in_order(rule.rule, X, alone, np.int64(0), np.int64(1), model, settings, at, log)
+            visit_in_order(rule.rule, X, alone, int64(0), int64(1), model, settings, at, log)
             at.drawn += rule.effort
             return start + 1
     return start
@@ -82,7 +83,7 @@ def _binary_is_wrong(rule: Any, X: Any, i: int, label: int, model: Model, settin
 
 def _joint_is_wrong(rule: Any, X: Any, i: int, label: int, model: Model, settings: Settings) -> bool:
     dots(X, i, model.weights, rule.scores, i)
-    rival, gap = best_rival(rule.scores, model.intercept, np.int64(label))
+    rival, gap = best_rival(rule.scores, model.intercept, int64(label))
     return is_mistake(gap, label < rival, settings) or not isfinite(gap)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba import int64
 from scipy import sparse
 
 from rosenblatt.compiled import compiled, inner
@@ -38,7 +39,7 @@ def unit_rows(count: int) -> Any:
 
 @inner
 def apply_update(X: Any, i: int, update: Any, W: Any, intercept: Any, fit_intercept: bool) -> None:
-    for k, step in ((np.int64(update.plane), update.step), (np.int64(update.rival), -update.step)):
+    for k, step in ((int64(update.plane), update.step), (int64(update.rival), -update.step)):
         if k != NO_RIVAL:
             add(X, i, W, k, step)
             if fit_intercept:
@@ -58,4 +59,4 @@ def _replay(
                     coefs[taken, k, j] = W[k, j]
             taken += 1
         if done < len(updates):
-            apply_update(X, np.int64(updates[done].row), updates[done], W, intercept, fit_intercept)
+            apply_update(X, int64(updates[done].row), updates[done], W, intercept, fit_intercept)

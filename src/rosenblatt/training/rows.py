@@ -12,8 +12,7 @@ import numpy as np
 from numba import uintp
 from numba.extending import overload
 
-from rosenblatt.compiled import OPTIONS
-from rosenblatt.training.dispatch import by_first_argument
+from rosenblatt.training.dispatch import INLINED, by_first_argument
 from rosenblatt.training.simd import CACHE_LINE, LANES, dense_add, dense_dots, prefetch, sparse_dots
 
 
@@ -100,7 +99,7 @@ def _csr_dots_by_layout(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None
         scores[k] = dot(X, i, W, k, ahead)
 
 
-@overload(_csr_dots_by_layout, strict=False, jit_options={**OPTIONS, "forceinline": True})
+@overload(_csr_dots_by_layout, strict=False, jit_options=INLINED)
 def _choose_layout(X: Any, i: Any, W: Any, scores: Any, ahead: Any) -> Any:
     return _csr_dots_by_feature if W.layout == "F" else _csr_dots_by_layout
 

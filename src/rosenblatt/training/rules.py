@@ -10,6 +10,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.dispatch import by_first_argument
@@ -86,7 +87,7 @@ def joint(
     plane = model.planes[0]  # The planes stop together, so the first keeps the counts for all.
     for position in range(start, stop):
         i, ahead = take_row(X, examples, position, at)
-        true = np.int64(examples.labels[i])
+        true = int64(examples.labels[i])
         dots(X, i, model.judge, rule.scores, ahead)
         rival, gap = best_rival(rule.scores, model.judge_intercept, true)
 
@@ -123,7 +124,7 @@ def move(X: Any, i: int, step: float, model: Model, k: int, fit_intercept: bool)
 @inner
 def best_rival(dots: Any, intercept: Any, true: int) -> tuple[int, float]:
     """The first of the other classes with the highest score, and by how much the true class beats it."""
-    rival, highest, poison = np.int64(true == 0), -np.inf, 0.0
+    rival, highest, poison = int64(true == 0), -np.inf, 0.0
     for k in range(len(intercept)):
         score = dots[k] + intercept[k]
         poison += score - score  # NaN if any score is not finite
@@ -136,10 +137,10 @@ def best_rival(dots: Any, intercept: Any, true: int) -> tuple[int, float]:
 def take_row(X: Any, examples: Examples, position: int, at: Any) -> tuple[int, int]:
     """The row at this position of the order, and one to prefetch."""
     last = len(examples.order) - 1
-    ahead = np.int64(examples.order[min(position + at.ahead, last)])
+    ahead = int64(examples.order[min(position + at.ahead, last)])
     prefetch(examples.labels, ahead, ahead + 1)
-    locate(X, np.int64(examples.order[min(position + 2 * at.ahead, last)]))
-    return np.int64(examples.order[position]), ahead
+    locate(X, int64(examples.order[min(position + 2 * at.ahead, last)]))
+    return int64(examples.order[position]), ahead
 
 
 @inner

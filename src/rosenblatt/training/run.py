@@ -36,7 +36,7 @@ class Recipe(NamedTuple):
     joint: bool = False
     penalty: tuple[float, float] | None = None  # the factors of the L1 and the L2 term
 
-    def rule(self, planes: int) -> Binary | OneAgainstRest | Joint:
+    def rule(self, planes: int) -> Any:
         return (Joint if self.joint else Binary if planes == 1 else OneAgainstRest)(new_scores(planes))
 
 
