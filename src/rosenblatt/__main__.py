@@ -1,0 +1,3 @@
+from rosenblatt.cli.app import run
+
+raise SystemExit(run())

@@ -1,0 +1,68 @@
+"""The entry point. The commands import their slow dependencies only when they run."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from cyclopts import App, CycloptsError
+
+import rosenblatt
+from rosenblatt.cli import terminal
+from rosenblatt.cli.check import check
+from rosenblatt.cli.evaluate import evaluate
+from rosenblatt.cli.predict import predict
+from rosenblatt.cli.show import show
+from rosenblatt.cli.train import train
+from rosenblatt.errors import InputError
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+app = App(
+    name="rosenblatt",
+    help="The perceptron, from a file to a model. Try: rosenblatt train example:iris",
+    help_format="plaintext",
+    version=lambda: rosenblatt.__version__,
+)
+_COMMANDS: list[Callable[..., None]] = [train, predict, evaluate, show, check]
+for position, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=position)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        command, arguments, _ = app.parse_args(words, print_error=False, exit_on_error=False)
+        with terminal.notices():
+            command(*arguments.args, **arguments.kwargs)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        error.verbose = False
+        terminal.tell(f"Error: {getattr(error, 'exception_message', None) or error} See --help.")
+        return BAD_INPUT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it ends.
+        return PIPE_CLOSED
+    except (InputError, OSError, MemoryError) as error:
+        terminal.tell(f"Error: {_explain(error)}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        terminal.tell("Interrupted.")
+        return INTERRUPTED
+    return 0
+
+
+def run() -> int:
+    """`main` as a process, in which a request to terminate cleans up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    return main()
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The job does not fit in memory. Train with --stream, or on fewer columns or classes."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

@@ -1,0 +1,74 @@
+"""rosenblatt predict"""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, TextIO
+
+from cyclopts import Parameter
+
+from rosenblatt.atomic import replacing
+from rosenblatt.cli.parameters import READING, Data, Model, Reading, check_outputs
+from rosenblatt.cli.progress import progress
+from rosenblatt.cli.terminal import inert
+
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+
+
+def predict(
+    model: Model,
+    data: Data,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    id: str | None = None,
+    reading: Reading = READING,
+) -> None:
+    """Write CSV with a line for each row of the data: prediction, score.
+
+    Parameters
+    ----------
+    output
+        Write to this file, not to standard output.
+    id
+        Copy this column of the data to the front of each line: a name, or a position from 1.
+    """
+    check_outputs([output], [model, *data])
+    with progress("Predicting", shown=output is not None or not sys.stdout.isatty()):
+        from rosenblatt.data.reading import read_like
+        from rosenblatt.storage.model_file import load
+        from rosenblatt.workflow.models import schema_of
+
+        fitted = load(model)
+        blocks = read_like(data, schema_of(fitted), reading, labelled=False, id_column=id)
+        if output is None:
+            _write(fitted, blocks, id, sys.stdout)
+        else:
+            with replacing(output) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+                _write(fitted, blocks, id, file)
+
+
+def _write(model: Any, blocks: Iterable[Any], id_name: str | None, file: TextIO) -> None:
+    from rosenblatt.workflow import evaluation
+    from rosenblatt.workflow.models import parts
+
+    writer = csv.writer(file, lineterminator="\n")
+    labels = [_cell(label) for label in parts(model)[1].classes_.tolist()]
+    for number, block in enumerate(blocks):
+        winners, scores = evaluation.predict(model, block.X)
+        columns = [[labels[winner] for winner in winners.tolist()], scores.tolist()]
+        if id_name is not None:
+            columns.insert(0, list(map(_cell, block.ids.tolist())))
+        if number == 0:
+            writer.writerow([*([] if id_name is None else [_cell(id_name)]), "prediction", "score"])
+        writer.writerows(zip(*columns, strict=True))
+
+
+def _cell(value: Any) -> Any:
+    """Text stays on its line, and gets an apostrophe where a spreadsheet would take it for a formula."""
+    if not isinstance(value, str):
+        return value
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value)
+    return "'" * is_formula + inert(value)

@@ -1,0 +1,117 @@
+"""The lines that sum up a fit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.cli.terminal import figure, percent, tell
+from rosenblatt.data.encoder import TableEncoder
+from rosenblatt.data.schema import Schema
+from rosenblatt.data.spelling import counted
+from rosenblatt.errors import UndecidedError
+from rosenblatt.workflow.evaluation import Evaluation
+from rosenblatt.workflow.fitting import Trained
+from rosenblatt.workflow.models import feature_names, parts, planes_in_file_units
+
+_FEW_FEATURES = 6
+_FEW_CLASSES = 10
+_KEPT = {
+    "last": "the last weights",
+    "average": "the average weights",
+    "pocket": "the weights with the fewest errors (the pocket)",
+    "vote": "all the weights, to vote",
+}
+
+
+def what_was_read(schema: Schema, encoder: TableEncoder, counts: np.ndarray, description: Sequence[str]) -> list[str]:
+    label = schema.label
+    form = "{} {:,}" if isinstance(schema.classes[0], str) else "{} ({:,})"
+    classes = shortened([form.format(name, count) for name, count in zip(schema.classes, counts, strict=True)])
+    head = f"Read {counted(int(counts.sum()), 'row')}, {counted(len(encoder.units()[0]), 'feature')}; "
+    head += f'label "{label}": {classes}' if label else f"labels: {classes}"
+    return [head, *(f"  {line}" for line in [*description, *encoder.describe()])]
+
+
+def how_it_stopped(estimator: Any) -> str:
+    work = f"{counted(estimator.n_iter_, 'epoch')} and {counted(estimator.n_updates_, 'update')}"
+    if estimator.stop_reason_ == "converged":
+        return f"Converged after {work}; kept {_KEPT[estimator.kept_]}"
+    reason = {
+        "max_iter": "reached the limit of --epochs",
+        "max_updates": "reached the limit of --max-updates",
+        "no_improvement": "it had stopped improving",
+    }[estimator.stop_reason_]
+    outcome = "Stopped" if estimator.converged_ else "Did not converge: stopped"
+    return f"{outcome} after {work} ({reason}); kept {_KEPT[estimator.kept_]}"
+
+
+def accuracy(title: str, share: float, baseline: float, detail: str = "") -> str:
+    return f"{title} {percent(share)}{detail} (always guessing the commonest class: {percent(baseline)})"
+
+
+def tell_unseen(evaluation: Evaluation) -> None:
+    if unseen := evaluation.unseen:
+        rows, known = int(evaluation.confusion[-len(unseen) :].sum()), evaluation.labels[: -len(unseen)]
+        tell(
+            f"Note: the model has never seen the label of {counted(rows, 'row')}, which count as wrong: "
+            f"{shortened(list(map(repr, unseen)))}. It knows {shortened(list(map(repr, known)))}."
+        )
+
+
+def equations(model: Any) -> list[str]:
+    """The planes in the file's own units, if they are short enough to read."""
+    estimator = parts(model)[1]
+    if estimator.n_features_in_ > _FEW_FEATURES or len(estimator.classes_) > _FEW_CLASSES:
+        return []
+    if (planes := planes_in_file_units(model)) is None:
+        return []
+    sums = [_sum(feature_names(model), coef, intercept) for coef, intercept in zip(*planes, strict=True)]
+    if len(sums) == 1:
+        return [f"Plane: {sums[0]} = 0; {estimator.classes_[1]} where this is 0 or more, else {estimator.classes_[0]}"]
+    scores = (f"  {label}: {text}" for label, text in zip(estimator.classes_, sums, strict=True))
+    return ["The class with the highest score wins:", *scores]
+
+
+def why_not_converged(trained: Trained) -> list[str]:
+    """The reason and the way forward, where a quick check of the features that were trained on can tell."""
+    estimator = parts(trained.model)[1]
+    if estimator.converged_:
+        return []
+    if trained.accuracy == 1 and estimator.margin_ > 0:
+        return ["The classes are separable: every row is predicted, though some lie within the margin (see --margin)."]
+    if getattr(estimator, "kernel", "linear") != "linear":
+        return ["To fit the training rows more closely, raise --epochs with --tol none, or raise --gamma or --degree."]
+    unknown = ["To learn whether any plane separates the classes, run `rosenblatt check` on this data."]
+    if trained.dataset is None:
+        return unknown
+
+    from rosenblatt.geometry.verdict import verdicts
+
+    found = verdicts(trained.features, trained.dataset.y, estimator.fit_intercept, quick=True)
+    plane = "plane" if estimator.fit_intercept else "plane through the origin"
+    if mixed := [str(label) for label, result in found if getattr(result, "separable", None) is False]:
+        if len(found) > 1 and estimator.multiclass == "joint":
+            # Joint planes can succeed where a class has no plane of its own, so the verdict is no proof here.
+            return [f"No {plane} separates {shortened(mixed)} from the rest; for curved borders, try --kernel rbf."]
+        what = "the classes" if len(found) == 1 else f"{shortened(mixed)} from the rest"
+        return [f"No {plane} separates {what}, so more epochs cannot converge; for curved borders, try --kernel rbf."]
+    if any(isinstance(result, UndecidedError) for _, result in found):
+        return unknown
+    return [
+        "The classes are separable. To get a separating plane, run `rosenblatt check` with -o MODEL, "
+        "or raise --epochs with --tol none."
+    ]
+
+
+def shortened(items: Sequence[str], most: int = _FEW_CLASSES) -> str:
+    return (
+        ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 2])} and {len(items) - most + 2:,} more"
+    )
+
+
+def _sum(names: Sequence[str], coef: np.ndarray, intercept: float) -> str:
+    factors = [f"·{name}" if name.isidentifier() else f"·[{name}]" for name in names]
+    terms = zip([*coef, intercept], [*factors, ""], strict=True)
+    text = " ".join(f"{'-' if value < 0 else '+'} {figure(abs(value))}{factor}" for value, factor in terms)
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"
