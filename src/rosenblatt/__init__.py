@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.dual import DualPerceptron as DualPerceptron
     from rosenblatt.estimators.primal import Perceptron as Perceptron
     from rosenblatt.geometry.verdict import separability as separability
+    from rosenblatt.plot.report.page import report as report
     from rosenblatt.storage.model_file import load as load
     from rosenblatt.storage.model_file import save as save
 
@@ -25,6 +26,7 @@ _HOMES = {
     "UndecidedError": "errors",
     "load": "storage.model_file",
     "read": "data.reading",
+    "report": "plot.report.page",
     "save": "storage.model_file",
     "separability": "geometry.verdict",
 }
