@@ -1,0 +1,98 @@
+"""A picture for each chosen update, which the animation and the report's player both show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rosenblatt.plot.regions import outlines
+from rosenblatt.plot.scene import absent_boundary, kept_picture, view_notes
+from rosenblatt.plot.subject import Subject
+from rosenblatt.plot.updates import MAX_SUPPORT, History, State, Update
+from rosenblatt.plot.views import Picture, choose_view, stretched
+from rosenblatt.plot.words import kept
+
+MAX_ROWS = 500
+_WORK = 3_000_000_000  # multiplications for all frames together
+_OUTLINE_WORK = 500_000  # what the outline of one class counts as
+_GRID_VALUES = 12_000_000  # kernel values held for the grid
+
+
+@dataclass
+class Frame:
+    """The picture after an update, or at the start, or of the model that was kept."""
+
+    title: str
+    picture: Picture
+    note: str = ""
+    number: int | None = None  # of the update; 0 at the start
+    row: int | None = None
+    spot: np.ndarray | None = None  # where the update's row is
+    old_spot: np.ndarray | None = None  # where it was, in a view whose rows move
+    line: list[np.ndarray] = field(default_factory=list)  # where the updated score is zero, with several classes
+    old_line: list[np.ndarray] = field(default_factory=list)
+
+
+class Film:
+    """The frames of at most `most` updates: fewer where the model is so large that they would be slow."""
+
+    def __init__(self, subject: Subject, most: int) -> None:
+        self.subject, self.history = subject, History(subject)
+        history, model = self.history, subject.model
+        sample = subject.sample(MAX_ROWS)
+        width = max(1, len(history.support) if history.is_dual else subject.features.size // len(subject))
+        side = 2 if model.kernel in (None, "linear") else int(np.clip((_GRID_VALUES / width) ** 0.5, 30, 70))
+        values = (len(sample) + min(most, history.reach) + side**2 * (model.width <= 2)) * width
+        self.positions = history.choose(min(most, max(20, _WORK // (len(model.classes) * (values + _OUTLINE_WORK)))))
+        # The rows of the updates come after the sample, and each is drawn only in its own frame.
+        self.view = choose_view(subject, np.r_[sample, history.trace.rows[self.positions]], for_updates=True)
+        self.labels = subject.labels[sample]
+        self._basis = history.basis(self.view.features)
+        probes = self.view.probes(side)
+        self._probes = None if probes is None else history.basis(probes)
+
+    def notes(self, shown: int) -> list[str]:
+        """What the pictures show and leave out, if so many of the updates are shown."""
+        history, total = self.history, self.history.perceptron.n_updates_
+        notes = view_notes(self.view, len(self.labels))
+        if not history.trace.complete:
+            notes.append(f"The trace holds only {len(history.trace):,} of the {total:,} updates.")
+        if history.reach < len(history.trace):
+            notes.append(f"The dual form is followed until {MAX_SUPPORT:,} rows have α > 0.")
+        if shown < history.reach:
+            notes.append(f"{shown:,} of the {total:,} updates are shown, more of the early ones.")
+        return notes
+
+    def frames(self) -> Iterator[tuple[Frame, Update | None]]:
+        history, perceptron = self.history, self.history.perceptron
+        start = history.start()
+        picture = self.view.picture(*self._scores(start))
+        yield Frame("Start", picture, self._note(picture, start), 0), None
+        for at, update in enumerate(history.updates(self.positions), start=len(self.labels)):
+            yield self._frame(update, at), update
+        if perceptron.kept_ != "last" or history.reach < perceptron.n_updates_:
+            yield Frame("The model", kept_picture(self.view), f"It keeps {kept(perceptron)}."), None
+
+    def _scores(self, state: State) -> tuple[np.ndarray, np.ndarray | None]:
+        return state.scores(self._basis), None if self._probes is None else state.scores(self._probes)
+
+    def _frame(self, update: Update, at: int) -> Frame:
+        (old_scores, old_probes), (scores, probes) = self._scores(update.before), self._scores(update.after)
+        old_spot = self.view.points(old_scores)[at]
+        picture = self.view.picture(scores, probes, also=old_spot[None])
+        title = f"Update {update.number:,} of {self.history.perceptron.n_updates_:,}, epoch {update.epoch:,}"
+        frame = Frame(title, picture, self._note(picture, update.after), update.number, update.row, picture.points[at])
+        if self.view.rows_move:
+            frame.old_spot = old_spot
+        else:
+            frame.old_line = self._zero_line(update, picture, old_probes)
+            frame.line = self._zero_line(update, picture, probes) if scores.shape[1] > 1 else []
+        return frame
+
+    def _zero_line(self, update: Update, picture: Picture, probe_scores: np.ndarray | None) -> list[np.ndarray]:
+        scores = self.view.field(picture.limits, probe_scores)
+        assert scores is not None
+        return stretched(outlines(update.lead(scores)[:, :, None])[1], picture.limits)
+
+    def _note(self, picture: Picture, state: State) -> str:
+        return absent_boundary(self.view, picture, no_weights=not state.coef.any())

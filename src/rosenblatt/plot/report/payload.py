@@ -1,0 +1,107 @@
+"""The data that the page's script draws. Positions are whole numbers from 0 to `SIDE` across a picture."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.plot.film import Film, Frame
+from rosenblatt.plot.measures import Curve
+from rosenblatt.plot.palette import MAX_LEGEND, colour, marker, marker_width
+from rosenblatt.plot.report.arithmetic import Arithmetic
+from rosenblatt.plot.scene import Scene
+from rosenblatt.plot.updates import spread
+from rosenblatt.plot.views import Picture, View
+from rosenblatt.plot.words import outcome
+
+SIDE = 4000
+
+
+def as_json(data: Any) -> str:
+    """JSON that cannot end the script element that holds it."""
+    return json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def size(data: Any) -> int:
+    return len(as_json(data).encode(errors="replace"))
+
+
+def scene_data(scene: Scene) -> dict[str, Any]:
+    labels = scene.view.labels
+    frame = _picture(scene.picture, len(labels)) | {"points": _placed(scene.picture.points, scene.picture)}
+    return {"view": _view(scene.view, labels), "frame": frame}
+
+
+def curve_data(curve: Curve) -> dict[str, Any]:
+    loss = np.nan_to_num(curve.loss)
+    return {"epochs": curve.epochs.tolist(), "mistakes": curve.mistakes.tolist(), "loss": loss.tolist()}
+
+
+def player_data(film: Film, place: Callable[[int], str], room: int) -> tuple[dict[str, Any], int]:
+    """The frames with their arithmetic, thinned until they take at most `room` bytes; and how many are updates."""
+    arithmetic, view = Arithmetic(film.history, place), _view(film.view, film.labels)
+    start, updates, end = [], [], []
+    for frame, update in film.frames():
+        data = _frame(frame, film)
+        if update is not None:
+            updates.append(data | {"blocks": arithmetic.blocks(update)})
+        elif frame.number == 0:
+            start.append(data | {"blocks": arithmetic.start()})
+            view["points"] = _placed(frame.picture.points[: len(film.labels)], frame.picture)
+        else:
+            lines = [f"{outcome(film.history.perceptron)}.", frame.note]
+            end.append(data | {"note": "", "blocks": [{"head": "After training", "lines": lines}]})
+    if updates and not end:
+        updates[-1]["blocks"].append({"head": "The end", "lines": [f"{outcome(film.history.perceptron)}."]})
+    sizes, chosen = np.array([size(data) for data in updates]), np.arange(len(updates))
+    room -= size([view, start, end])
+    while len(chosen) > 2 and sizes[chosen].sum() > room:
+        chosen = spread(len(updates), max(2, len(chosen) * 9 // 10))
+    return {"view": view, "frames": [*start, *(updates[at] for at in chosen), *end]}, len(chosen)
+
+
+def _view(view: View, labels: np.ndarray) -> dict[str, Any]:
+    classes = view.subject.model.classes
+    return {
+        "side": SIDE,
+        "axes": view.axis_names,
+        "strips": view.strips if len(classes) <= MAX_LEGEND else None,
+        "rowsMove": view.rows_move,
+        "names": classes[:MAX_LEGEND],
+        "looks": [[colour(own), marker(own)] for own in range(len(classes))],
+        "markerWidth": marker_width(len(labels)),
+        "labels": labels.tolist(),
+    }
+
+
+def _picture(picture: Picture, rows: int) -> dict[str, Any]:
+    return {
+        "limits": picture.limits.T.tolist(),
+        "wrong": "".join(np.where(picture.wrong[:rows], "1", "0").tolist()),
+        "regions": [[own, _lines(rings, picture)] for own, rings in picture.regions.items()],
+        "borders": _lines(picture.borders, picture),
+    }
+
+
+def _frame(frame: Frame, film: Film) -> dict[str, Any]:
+    picture, rows = frame.picture, len(film.labels)
+    data = _picture(picture, rows) | {"title": frame.title, "note": frame.note}
+    if film.view.rows_move:
+        data["points"] = _placed(picture.points[:rows], picture)
+    if frame.row is not None and frame.spot is not None:
+        data |= {"row": frame.row, "label": int(film.subject.labels[frame.row]), "spot": _placed(frame.spot, picture)}
+        data |= {"line": _lines(frame.line, picture), "oldLine": _lines(frame.old_line, picture)}
+    if frame.old_spot is not None:
+        data["oldSpot"] = _placed(frame.old_spot, picture)
+    return data
+
+
+def _lines(lines: list[np.ndarray], picture: Picture) -> list[list[int]]:
+    return [_placed(line, picture) for line in lines]
+
+
+def _placed(points: np.ndarray, picture: Picture) -> list[int]:
+    """x, y, x, y, ..."""
+    low, high = picture.limits
+    return list(np.rint((points - low) / (high - low) * SIDE).astype(int).ravel().tolist())

@@ -1,0 +1,93 @@
+"""The report's section on separability."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rosenblatt.data.spelling import counted
+from rosenblatt.errors import UndecidedError
+from rosenblatt.geometry.verdict import Separability, verdicts
+from rosenblatt.plot.report.markup import Html, joined, notes, table, tag
+from rosenblatt.plot.subject import Subject, dense
+from rosenblatt.plot.words import number, shortened
+
+MAX_VERDICTS = 20
+MAX_WITNESSES = 40
+MAX_COLUMNS = 6
+
+
+def verdict_section(subject: Subject, place: Callable[[int], str]) -> Html:
+    model = subject.model
+    if model.kernel == "precomputed":
+        return tag("p", "Not checked: with a precomputed kernel, the features of the rows are not known.")
+    if subject.labels.min() == subject.labels.max():
+        return tag("p", "Not checked: these rows are all of one class.")
+    results = verdicts(subject.features, subject.labels, bool(model.perceptron.fit_intercept), quick=True)
+    parts, remarks = [], []
+    for own, result in results[:MAX_VERDICTS]:
+        answer, evidence = _verdict(subject, int(own), result, place)
+        if len(model.classes) == 2:
+            parts += [tag("p", answer, class_="answer"), evidence]
+        else:
+            question = tag("summary", f"{model.classes[own]} against the rest: ", tag("strong", answer))
+            parts.append(tag("details", question, evidence, open="open" * (len(results) <= 3)))
+    if len(results) > MAX_VERDICTS:
+        remarks.append(f"The first {MAX_VERDICTS} of {len(results):,} classes are shown.")
+    if model.kernel not in (None, "linear"):
+        remarks.append("This is about flat planes. The model's kernel can separate rows that no plane does.")
+    elif len(model.classes) > 2 and model.perceptron.multiclass == "joint":
+        remarks.append("The joint rule can converge even where a class cannot be cut off from the rest by one plane.")
+    return joined([*parts, notes(remarks)])
+
+
+def _verdict(
+    subject: Subject, own: int, result: Separability | UndecidedError, place: Callable[[int], str]
+) -> tuple[str, Html]:
+    if isinstance(result, UndecidedError):
+        advice = "The full check is the command rosenblatt check, or rosenblatt.separability in Python."
+        return "Not decided.", tag("p", f"{result} {advice}")
+    plane = "plane" if subject.model.perceptron.fit_intercept else "plane through the origin"
+    if not result.separable:
+        return f"No {plane} separates them.", _witness(subject, own, result, place)
+    if result.mistake_bound is None or result.radius is None or result.margin is None:
+        evidence = "Such a plane was found and checked on every row. Its margin could not be measured reliably."
+    else:
+        evidence = (
+            f"{'On the scaled features, the' if subject.model.is_scaled else 'The'} radius is "
+            f"R = {number(result.radius, 4)} and the margin is γ = {number(result.margin, 4)}. By Novikoff's theorem, "
+            f"the plain perceptron started from zero makes at most (R/γ)² = {number(result.mistake_bound)} updates."
+        )
+    return f"A {plane} separates them.", tag("p", evidence)
+
+
+def _witness(subject: Subject, own: int, result: Separability, place: Callable[[int], str]) -> Html:
+    model, rows, weights = subject.model, np.asarray(result.witness_rows), np.asarray(result.witness_weights)
+    columns = range(model.width if model.width <= MAX_COLUMNS else 0)
+    values = dense(subject.features[rows][:, : len(columns)]) * model.scale[columns] + model.offset[columns]
+    positive = subject.labels[rows] == own
+    if result.one_point:
+        reason = "These rows are the same point with different labels, and no plane can put one point on both sides."
+    elif not model.perceptron.fit_intercept:
+        reason = "With these weights, y·x sums to zero over these rows, so no w can make every y·(w·x) positive."
+    else:
+        # Rounding to the size of the values keeps a mean of zero from showing as 1e−17.
+        grain = 1e-10 * np.abs(values).max(axis=0) + 1e-300
+        mean = np.round(weights[positive] @ values[positive] / grain) * grain
+        point = f", ({', '.join(map(number, mean))})" * bool(columns)
+        reason = (
+            f"With these weights, the rows of the two sides have the same mean{point}. "
+            "No plane can put one point on both sides."
+        )
+    order = np.argsort(~positive, kind="stable")[:MAX_WITNESSES]
+    lines = (
+        [
+            place(int(rows[at])),
+            model.classes[subject.labels[rows[at]]],
+            number(weights[at], 4),
+            *map(number, values[at]),
+        ]
+        for at in order
+    )
+    head = ["witness", "class", "weight", *(shortened(model.name(column), 30) for column in columns)]
+    cut = [f"The first {MAX_WITNESSES} of {counted(len(rows), 'witness row')} are shown."] * (len(rows) > MAX_WITNESSES)
+    return joined([tag("p", reason), table(head, lines, "witnesses"), notes(cut)])

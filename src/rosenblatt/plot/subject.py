@@ -1,0 +1,115 @@
+"""What is drawn: a fitted model and its rows, checked once and put in one form."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.pipeline import Pipeline
+
+from rosenblatt.data.encoder import TableEncoder
+from rosenblatt.errors import InputError, Notice
+from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.estimators.inputs import check_finite, check_lengths, checked_rows
+from rosenblatt.estimators.labels import as_labels, listed
+from rosenblatt.plot.words import shortened
+from rosenblatt.training.scoring import winners
+
+
+class Fitted:
+    """A perceptron, with the names and units of its features: feature = (value − offset) / scale."""
+
+    def __init__(self, model: Any) -> None:
+        self.perceptron: Any = model[-1] if isinstance(model, Pipeline) else model
+        if not isinstance(self.perceptron, BasePerceptron):
+            raise InputError(
+                f"The model is a {type(self.perceptron).__name__}. "
+                "Pass a Perceptron, a DualPerceptron, or a Pipeline that ends in one."
+            )
+        if not hasattr(self.perceptron, "classes_"):
+            raise InputError("The model has not been trained. Call its fit method first.")
+        self.preparation = model[:-1] if isinstance(model, Pipeline) and len(model) > 1 else None
+        self.width: int = self.perceptron.n_features_in_
+        self.classes = [shortened(label) for label in self.perceptron.classes_.tolist()]
+        self.kernel = getattr(self.perceptron, "kernel", None)
+        self.offset, self.scale = np.zeros(self.width), np.ones(self.width)
+        if self.preparation is not None and len(model) == 2 and isinstance(model[0], TableEncoder):
+            self.offset, self.scale = model[0].units()
+        self.is_scaled = bool(self.offset.any() or (self.scale != 1).any())
+
+    @cached_property
+    def coef(self) -> np.ndarray | None:
+        """A row of weights for each plane, or None for a kernel or a vote."""
+        coef = getattr(self.perceptron, "coef_", None)
+        return None if coef is None else dense(coef).reshape(-1, self.width)
+
+    def name(self, feature: int) -> str:
+        return f"x{feature + 1}" if self._names is None else shortened(self._names[feature])
+
+    @cached_property
+    def _names(self) -> Any:
+        if self.preparation is None:
+            return getattr(self.perceptron, "feature_names_in_", None)
+        try:
+            return self.preparation.get_feature_names_out()
+        except AttributeError:  # Not every transformer names its output.
+            return None
+
+
+@dataclass
+class Subject:
+    """A model, the features that its perceptron sees, and the class number of each row."""
+
+    model: Fitted
+    features: Any
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, model: Any, X: Any, y: Any) -> "Subject":
+        fitted = Fitted(model)
+        if fitted.preparation is not None:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", Notice)  # Training or predicting has told of odd cells already.
+                X = fitted.preparation.transform(X)
+        features, y = checked_rows(fitted.perceptron, X, reset=False), as_labels(y)
+        check_lengths(features, y)
+        check_finite(features)
+        classes = fitted.perceptron.classes_
+        labels = pd.Index(classes.tolist()).get_indexer(y)
+        if labels.min() < 0:
+            row = int(labels.argmin())
+            raise InputError(
+                f"y[{row}] is {listed(y[row : row + 1])}, but the model's classes are {listed(classes)}. "
+                "Pass only rows of those classes."
+            )
+        return cls(fitted, features, labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def scores(self, features: Any) -> np.ndarray:
+        """The kept model's scores, with a column for each plane."""
+        return np.asarray(self.model.perceptron._scores(features), dtype=np.float64)
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """The class number that the model gives each row."""
+        size = max(1, 4_000_000 // len(self.model.classes))
+        blocks = (self.features[start : start + size] for start in range(0, len(self), size))
+        return np.concatenate([winners(self.scores(block)) for block in blocks])
+
+    def sample(self, most: int) -> np.ndarray:
+        """All rows, or `most` of them drawn at random, always the same, with a few of even the rarest class."""
+        if len(self) <= most:
+            return np.arange(len(self))
+        order = np.random.default_rng(0).permutation(len(self))
+        rank = pd.Series(order).groupby(self.labels[order]).cumcount().to_numpy()
+        assured = rank < max(1, most // (20 * len(self.model.classes)))
+        return np.sort(np.r_[order[assured], order[~assured]][:most])
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)

@@ -1,0 +1,142 @@
+"""Chosen updates of a trace, each with the weights before and after it. Nothing is trained here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.estimators.trace import MAX_CELLS
+from rosenblatt.plot.subject import Subject, dense
+
+MAX_SUPPORT = 10_000  # rows with α > 0 that the dual form is followed to
+_HELD = 16_000_000  # weights in memory at once
+_REPLAYS = 8
+
+_OTHER_ROWS = "X and y are not the rows that the trace was recorded on. Pass those of the last fit, in the same order."
+
+
+class State(NamedTuple):
+    """All planes at one moment. In the dual form, `coef` is α·y of the rows in `History.support`."""
+
+    coef: np.ndarray
+    intercept: np.ndarray
+
+    def scores(self, basis: Any) -> np.ndarray:
+        return np.asarray(basis @ self.coef.T + self.intercept)
+
+
+@dataclass
+class Update:
+    number: int  # from 1
+    epoch: int
+    row: int
+    y: int
+    score: float
+    step: float
+    plane: int
+    rival: int | None
+    x: np.ndarray  # the row's features, or in the dual form its kernel values with the support
+    judge: State  # what scored the row: `before`, or in a batch the state at the start of the epoch
+    before: State
+    after: State
+
+    def lead(self, scores: np.ndarray) -> np.ndarray:
+        """The score that the rule looked at, from scores whose last axis is the planes."""
+        return scores[..., self.plane] - (0 if self.rival is None else scores[..., self.rival])
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """All positions below `count`, or `most` of them: the first few in a row, then ever rarer ones up to the last."""
+    if count <= most:
+        return np.arange(count)
+    first, rest = most // 2, most - most // 2
+    skipped = np.geomspace(first, first + count - most, rest + 1)[1:].round().astype(np.int64)
+    return np.r_[np.arange(first), skipped + np.arange(rest)]
+
+
+class History:
+    """A model's trace, joined to the rows that it was recorded on."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self.perceptron = subject, subject.model.perceptron
+        if not hasattr(self.perceptron, "trace_"):
+            raise InputError("The model holds no record of its updates. Train it with trace=True to watch them.")
+        self.trace = self.perceptron.trace_
+        self.is_dual = subject.model.kernel is not None
+        self.reach = len(self.trace)  # how many updates can be shown
+        planes, width = self.trace._weights_after([])[0].shape[1:]
+        self._size = planes * width
+        self._states = 3 if self.perceptron.update == "batch" else 2
+        if self._states * self._size > MAX_CELLS:
+            raise InputError(
+                f"The model has {self._size:,} weights, and updates can be shown for at most "
+                f"{MAX_CELLS // self._states:,}. Train on fewer features or classes to watch them."
+            )
+        if self.trace.rows.max(initial=0) >= len(subject) or (self.is_dual and width != len(subject)):
+            raise InputError(_OTHER_ROWS)
+        if self.is_dual:
+            self.support, firsts = np.unique(self.trace.rows, return_index=True)
+            if len(firsts) > MAX_SUPPORT:
+                self.reach = int(np.sort(firsts)[MAX_SUPPORT])
+                self.support = self.support[firsts < self.reach]
+            positives = np.arange(planes) + (planes == 1)
+            self._signs = np.where(subject.labels[self.support] == positives[:, None], 1.0, -1.0)
+
+    def basis(self, features: Any) -> Any:
+        """What a state's `coef` multiplies to score these rows: themselves, or their kernel values."""
+        if not self.is_dual:
+            return features
+        kernel = self.perceptron._kernel
+        return kernel.matrix(features, kernel.references(self.subject.features, self.support))
+
+    def choose(self, most: int) -> np.ndarray:
+        """The positions of at most so many updates: fewer if the weights are too many to replay that often."""
+        return spread(self.reach, max(2, min(most, _REPLAYS * _HELD // (self._states * self._size))))
+
+    def start(self) -> State:
+        return self._states_after(np.array([0]))[0]
+
+    def updates(self, positions: np.ndarray) -> Iterator[Update]:
+        at_once = max(1, _HELD // (self._states * self._size))
+        class_numbers = {label: k for k, label in enumerate(self.perceptron.classes_.tolist())}
+        for start in range(0, len(positions), at_once):
+            part = positions[start : start + at_once]
+            judges = part
+            if self.perceptron.update == "batch":
+                epochs = self.trace._updates["epoch"]
+                judges = np.searchsorted(epochs, epochs[part])
+            states = self._states_after(np.unique(np.r_[judges, part, part + 1]))
+            basis = self.basis(self.subject.features[self.trace.rows[part]])
+            for at, step in enumerate(self.trace._steps(part).to_dict("records")):
+                update = Update(
+                    step["update"],
+                    step["epoch"],
+                    step["row"],
+                    step["y"],
+                    step["score"],
+                    abs(step["step"]),
+                    step["plane"],
+                    rival=class_numbers[step["rival"]] if "rival" in step else None,
+                    x=dense(basis[at : at + 1])[0],
+                    judge=states[judges[at]],
+                    before=states[part[at]],
+                    after=states[part[at] + 1],
+                )
+                self._check(update, class_numbers[step["class"]])
+                yield update
+
+    def _states_after(self, counts: np.ndarray) -> dict[int, State]:
+        coefs, intercepts = self.trace._weights_after(counts)
+        if self.is_dual:
+            coefs = coefs[:, :, self.support] * self._signs
+        return dict(zip(counts.tolist(), map(State, coefs, intercepts), strict=True))
+
+    def _check(self, update: Update, positive: int) -> None:
+        """Other rows than those of training would give arithmetic that does not add up."""
+        judge = update.judge
+        size = (np.abs(judge.coef) @ np.abs(update.x) + np.abs(judge.intercept)).max()
+        same_score = abs(update.lead(judge.scores(update.x)) - update.score) <= 1e-4 * size + 1e-9
+        if not same_score or (self.subject.labels[update.row] == positive) != (update.y > 0):
+            raise InputError(_OTHER_ROWS)

@@ -1,0 +1,46 @@
+"""How numbers and names are written in pictures and reports."""
+
+import unicodedata
+from typing import Any
+
+from rosenblatt.data.spelling import counted
+
+_KEPT = {
+    "last": "the last weights",
+    "average": "the average of the weights",
+    "pocket": "the pocket's weights, which made the fewest mistakes",
+    "vote": "a vote of all the weights",
+}
+
+
+def number(value: float, digits: int = 5) -> str:
+    """A value to so many significant digits, with a true minus sign. A whole part below 10⁹ is never cut."""
+    value = float(value) + 0.0  # The sum turns −0 into 0.
+    text = f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e9 else f"{value:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def percent(part: int, whole: int) -> str:
+    """A share that reads as 100% only when it is all."""
+    return f"{min(part / whole, 0.999) if part < whole else 1:.1%}"
+
+
+def shortened(name: Any, most: int = 60) -> str:
+    """A name on one line of at most so many characters. Its middle goes, since names often differ at the end."""
+    text = "".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in str(name))
+    return text if len(text) <= most else f"{text[: most * 2 // 3]}…{text[most * 2 // 3 - most + 1 :]}"
+
+
+def row_number(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
+def kept(perceptron: Any) -> str:
+    """Which weights a model holds."""
+    return _KEPT[getattr(perceptron, "kept_", "last")]
+
+
+def outcome(perceptron: Any) -> str:
+    """How training ended."""
+    verb = "Converged" if perceptron.converged_ else "Stopped without converging"
+    return f"{verb} after {counted(perceptron.n_iter_, 'epoch')} and {counted(perceptron.n_updates_, 'update')}"
