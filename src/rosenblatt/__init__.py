@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rosenblatt.plot.report.page import report as report
     from rosenblatt.storage.model_file import load as load
     from rosenblatt.storage.model_file import save as save
+    from rosenblatt.storage.onnx_export import to_onnx as to_onnx
 
 # Names are imported on first use, so that `rosenblatt --help` needs neither scikit-learn nor Numba.
 _HOMES = {
@@ -29,6 +30,7 @@ _HOMES = {
     "report": "plot.report.page",
     "save": "storage.model_file",
     "separability": "geometry.verdict",
+    "to_onnx": "storage.onnx_export",
 }
 __all__ = list(_HOMES)
 

@@ -11,6 +11,7 @@ import rosenblatt
 from rosenblatt.cli import terminal
 from rosenblatt.cli.check import check
 from rosenblatt.cli.evaluate import evaluate
+from rosenblatt.cli.export import export
 from rosenblatt.cli.predict import predict
 from rosenblatt.cli.show import show
 from rosenblatt.cli.train import train
@@ -24,7 +25,7 @@ app = App(
     help_format="plaintext",
     version=lambda: rosenblatt.__version__,
 )
-_COMMANDS: list[Callable[..., None]] = [train, predict, evaluate, show, check]
+_COMMANDS: list[Callable[..., None]] = [train, predict, evaluate, show, check, export]
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 
