@@ -21,8 +21,10 @@ def checked_rows(estimator: Any, X: Any, reset: bool) -> Any:
     if not reset and is_ready(estimator, X):
         return X
     check_structure(X)
+    # scikit-learn's contract has NaN named before a wrong width, which for kernel values needs the search here.
+    search = getattr(estimator, "kernel", None) == "precomputed"
     X = validate_data(
-        estimator, X, reset=reset, accept_sparse="csr", dtype=list(FLOATS), order="C", ensure_all_finite=False
+        estimator, X, reset=reset, accept_sparse="csr", dtype=list(FLOATS), order="C", ensure_all_finite=search
     )
     if X.shape[0] > MAX_ROWS:
         raise InputError(f"X has {X.shape[0]:,} rows, and the limit is {MAX_ROWS:,}. Use partial_fit on parts of it.")

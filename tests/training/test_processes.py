@@ -1,0 +1,96 @@
+"""What only a process of its own can show."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+FITS = """
+import hashlib, numpy as np
+from scipy import sparse
+from rosenblatt import Perceptron
+rng, digest = np.random.default_rng(0), hashlib.sha256()
+for width in (7, 75):
+    X, y = rng.integers(-999, 999, (300, width)) / 7, rng.integers(0, 7, 300)
+    for rows, labels, arguments in [
+        (X, y > 2, {}),
+        (X.astype(np.float32), y, {}),
+        (X, y, {"multiclass": "joint", "margin": "auto"}),
+        (sparse.csr_array(X * (X > 0)), y, {}),
+        (sparse.csr_array(X * (X > 0)), y, {"penalty": "elasticnet"}),
+    ]:
+        model = Perceptron(max_iter=5, tol=None, eta0=0.3, **arguments).fit(rows, labels)
+        for array in (model.coef_, model.intercept_, model.loss_curve_, model.decision_function(rows)):
+            digest.update(array.tobytes())
+print(digest.hexdigest())
+"""
+
+COUNT_COMPILATIONS = """
+from numba.core import event
+from rosenblatt import Perceptron
+with event.install_recorder("numba:compile") as recorder:
+    assert Perceptron().fit([[4], [5]], [0, 1]).predict([[4]]) == [0]
+print(len(recorder.buffer))
+"""
+
+ENDLESS = """
+import numpy as np
+from rosenblatt import DualPerceptron, Perceptron
+from rosenblatt.training.progress import watching
+rng = np.random.default_rng(0)
+with watching(lambda *_: print("training", flush=True)):
+    {}.set_params(max_iter=10**9, tol=None).fit(rng.normal(size=(3000, 30)), rng.integers(0, 3, 3000))
+"""
+
+
+def python(code, **environment):
+    result = subprocess.run([sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_the_same_bits_on_a_processor_without_wide_vectors():
+    assert python(FITS, NUMBA_CPU_NAME="generic") == python(FITS)
+
+
+def test_a_second_process_compiles_nothing(tmp_path):
+    first, second = (int(python(COUNT_COMPILATIONS, NUMBA_CACHE_DIR=str(tmp_path))) for _ in range(2))
+    assert first > 0
+    assert second == 0
+
+
+def test_training_works_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    nowhere = {
+        "NUMBA_CACHE_DIR": str(tmp_path / "file/cache"),
+        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
+    }
+    assert int(python(COUNT_COMPILATIONS, **nowhere)) > 0
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "Perceptron(n_jobs=2)",
+        "Perceptron(update='random', keep='pocket')",
+        "DualPerceptron(cache_size=1)",
+    ],
+)
+def test_ctrl_c_stops_an_endless_fit(model):
+    command = [sys.executable, "-c", ENDLESS.format(model)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "training\n"
+            process.send_signal(signal.SIGINT)
+            assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+
+
+def test_help_imports_nothing_slow():
+    code = "import sys; from rosenblatt.cli.app import main; main(['--help']); main(['train', '--help']); "
+    loaded = python(code + "print(*sys.modules)").splitlines()[-1].split()
+    assert "cyclopts" in loaded
+    assert not {"sklearn", "numba", "pandas", "numpy"} & set(loaded)
