@@ -1,5 +1,6 @@
 """From a column's tally to its plan: is it a number, a category, text, or something to leave out?"""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from rosenblatt.data.tallies import NumberTally, Tally
 MAX_CATEGORIES = 10_000
 MAX_TEXT_FEATURES = 200_000
 _FEW = 20  # A column with no more values than this keeps even those that occur once.
-_COMMON = 2  # In any other, a value needs this many rows to have a feature of its own.
+_NGRAM_ROWS = 5  # Rarer n-grams, such as surnames, serve only to memorise rows. Under 500 rows, 1% of them will do.
 
 _ID_NAME = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|#|no\.?|nr\.?|idx|index|row|rownames|row[ _]?(number|num|no)|(.*[ _.-])?id)"
@@ -135,9 +136,7 @@ class Planner:
                 f"In the column {quoted([name])}, spellings such as {quoted(merged[:1])} and {quoted(merged[1:])} are "
                 "read as one category. --keep-case keeps them apart."
             )
-        kept = sorted(
-            key for key, count in counts.most_common(MAX_CATEGORIES) if count >= _COMMON or len(counts) <= _FEW
-        )
+        kept = sorted(key for key, count in counts.most_common(MAX_CATEGORIES) if count > 1 or len(counts) <= _FEW)
         values = [spelled[key] if self.keep_case else spelled[key].strip() for key in kept]
         has_rare = sum(counts[key] for key in kept) < tally.words + tally.numbers.count
         gap = len(kept) + has_rare if tally.gaps else None
@@ -146,7 +145,7 @@ class Planner:
         return CategoryPlan(name, values, len(kept) if has_rare else None, gap, self.keep_case, self.decimal)
 
     def _text(self, name: str, tally: Tally) -> Plan:
-        least = 2 if tally.words > 100 else 1
+        least = min(_NGRAM_ROWS, math.ceil(tally.words / 100))
         common = sorted((-count, gram) for gram, count in tally.ngrams.items() if count >= least)
         values = sorted(gram for _, gram in common[:MAX_TEXT_FEATURES])
-        return TextPlan(name, values) if values else LeftOut(name, "no word comes twice")
+        return TextPlan(name, values) if values else LeftOut(name, "no common words")

@@ -66,7 +66,8 @@ class Labeller:
         self.left_out += counts[~gaps & ~keep].sum()
         self.kept += counts[keep].sum()
         if self.numeric is None and keep.any():
-            self.numeric = not any(isinstance(keys[at], str) for at in np.flatnonzero(keep))
+            # Estimators take fractions for regression targets, so labels such as 0.5 stay text.
+            self.numeric = all(isinstance(keys[at], int) for at in np.flatnonzero(keep))
 
         labels: list[Any] = [None] * len(values)
         for at in sorted(
@@ -113,9 +114,9 @@ class Labeller:
         return label
 
     def _learn(self, key: Any, text: str, place: str) -> None:
-        if self.numeric and isinstance(key, str):
+        if self.numeric and not isinstance(key, int):
             raise InputError(
-                f"{place}: the label {quoted([text])} is a word, but the earlier labels are numbers. Correct it, or "
+                f"{place}: the label {quoted([text])} is not a whole number, unlike the earlier ones. Correct it, or "
                 "choose the labels to keep with --classes."
             )
         if len(self.known) == limits.MAX_CLASSES:

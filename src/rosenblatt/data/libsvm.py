@@ -3,7 +3,7 @@
 import codecs
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -56,17 +56,39 @@ def read_rows(source: Source) -> Iterator[Rows]:
             line += lines
 
 
+def read_all(source: Source) -> Iterator[Rows]:
+    """The file's rows as one block. Each part is copied into place while the next are parsed, and then freed."""
+    parts: list[Rows] = []
+    indices, values, size = np.empty(0, np.int32), np.empty(0), 0
+    for rows in read_rows(source):
+        end = size + len(rows.values)
+        limits.check_fits(12 * end, source.name)
+        if end > len(values):
+            # At first, guess the total from this part's share of the file.
+            room = 2 * end if size else int(1.2 * end * max(1, source.size / _CHUNK))
+            indices, values = _grown(indices, size, room), _grown(values, size, room)
+        indices[size:end], values[size:end] = rows.indices, rows.values
+        parts.append(Rows(rows.labels, rows.lines, rows.starts[1:] + size, np.empty(0), np.empty(0)))
+        size = end
+    if parts:
+        labels, lines, ends = (np.concatenate([part[field] for part in parts]) for field in range(3))
+        yield Rows(labels, lines, np.concatenate([[0], ends]), indices[:size], values[:size])
+
+
+def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
+    larger = np.empty(room, array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
 def index_range(rows: Rows) -> tuple[int, int]:
     """The index of the first column, 0 or 1, and the largest index."""
     return int(rows.indices.min(initial=1)), int(rows.indices.max(initial=0))
 
 
-def as_matrix(blocks: Sequence[Rows], first_index: int, width: int) -> sparse.csr_matrix:
-    """The blocks as one matrix, without the values whose index lies outside it."""
-    counts = np.concatenate([[0], *(np.diff(rows.starts) for rows in blocks)])
-    starts = np.cumsum(counts)
-    indices = np.concatenate([rows.indices for rows in blocks])
-    values = np.concatenate([rows.values for rows in blocks])
+def as_matrix(rows: Rows, first_index: int, width: int) -> sparse.csr_matrix:
+    """The rows as a matrix, without the values whose index lies outside it. Their arrays are used up."""
+    starts, indices, values = rows.starts, rows.indices, rows.values
     indices -= first_index
     if indices.view(np.uint32).max(initial=0) >= width:
         inside = indices.view(np.uint32) < width

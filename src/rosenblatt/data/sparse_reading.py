@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from rosenblatt.data import limits
 from rosenblatt.data.dataset import Dataset, Places, as_frame
@@ -24,11 +25,7 @@ def whole(sources: Sequence[Source], options: ReadOptions) -> Dataset:
     """All the rows of the training files."""
     name = sources[0].name
     limits.check_fits(sum(source.size for source in sources) / 2, name)
-    found, size = [], 0
-    for block in _blocks(sources, options):
-        found.append(block)
-        size += sum(array.nbytes for array in block[1])
-        limits.check_fits(size, name)
+    found = list(_blocks(sources, options, whole_files=True))
     schema = _schema(iter(found), name)
     labeller = Labeller(schema, options, training=True)
     _check_label(found, options)
@@ -79,8 +76,8 @@ def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labell
         labeller.finish(name)
 
 
-def _blocks(sources: Sequence[Source], options: ReadOptions) -> Iterator[Block]:
-    from rosenblatt.data.libsvm import read_rows
+def _blocks(sources: Sequence[Source], options: ReadOptions, whole_files: bool = False) -> Iterator[Block]:
+    from rosenblatt.data.libsvm import read_all, read_rows
 
     for option in ("label", "features", "ignore", "skip_rows"):
         if getattr(options, option) is not None:
@@ -88,7 +85,8 @@ def _blocks(sources: Sequence[Source], options: ReadOptions) -> Iterator[Block]:
                 f"--{option.replace('_', '-')} is for tables, and {sources[0].name} is a LIBSVM file: each line is a "
                 "label and then its features. Leave the option out."
             )
-    return ((source.name, rows) for source in sources for rows in read_rows(source))
+    reader = read_all if whole_files else read_rows
+    return ((source.name, rows) for source in sources for rows in reader(source))
 
 
 def _schema(found: Iterator[Block], name: str) -> Schema:
@@ -116,7 +114,8 @@ def _dataset(found: list[Block], schema: Schema, labeller: Labeller | None) -> D
     from rosenblatt.data.libsvm import as_matrix
 
     first = 1 if schema.first_index is None else schema.first_index
-    X, y = as_matrix([rows for _, rows in found], first, schema.width), None
+    matrices = [as_matrix(rows, first, schema.width) for _, rows in found]
+    X, y = matrices[0] if len(found) == 1 else sparse.vstack(matrices, format="csr"), None
     places = Places.joined([Places.within(f"{name}, line", rows.lines) for name, rows in found])
     if labeller:
         kept, y = labeller(np.concatenate([rows.labels for _, rows in found]), places)

@@ -1,0 +1,113 @@
+"""Choosing the label and the features, and what the labels become."""
+
+import numpy as np
+import pytest
+
+from rosenblatt import InputError, Notice, read
+from rosenblatt.data.options import ReadOptions
+from rosenblatt.data.reading import read_blocks, read_dataset
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def labelled(write):
+    return lambda *labels: write("a,y\n" + "".join(f"{row}.5,{label}\n" for row, label in enumerate(labels)))
+
+
+def test_columns_are_chosen_by_name_or_position(write):
+    path = write('Age,"b, c",kind,d\n1,2,x,3\n4,5,y,6\n')
+    assert list(read(path, label="KIND")[0]) == ["Age", "b, c", "d"]
+    assert list(read(path, label=3, features="d,1")[0]) == ["d", "Age"]
+    assert list(read(path, label="3", ignore="b, c")[0]) == ["Age", "d"]
+    assert list(read(path, label="kind", ignore=["age", 4])[0]) == ["b, c"]
+    with pytest.raises(InputError, match=r'--label: .* no column "knd". Did you mean "kind"\?'):
+        read(path, label="knd")
+    with pytest.raises(InputError, match="is the label, so it cannot be in --features"):
+        read(path, features="1,d")
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["+1", "-1", "1.0", " 1 "], [1, -1, 1, 1]),
+        (["9007199254740993", "9007199254740992"], [9007199254740993, 9007199254740992]),
+        (["None", "some", "=1+1"], ["None", "some", "=1+1"]),
+        (["1", "2", "3+"], ["1", "2", "3+"]),
+        (["0.5", "1.5"], ["0.5", "1.5"]),
+    ],
+)
+def test_labels_are_numbers_only_if_all_are_whole_numbers(labelled, cells, labels):
+    assert read(labelled(*cells))[1].tolist() == labels
+
+
+def test_the_commonest_spelling_names_a_class(labelled):
+    path = labelled("YES", "yes", "yes", "no")
+    with pytest.warns(Notice, match='line 2: the label "YES" is read as "yes"'):
+        assert read(path)[1].tolist() == ["yes", "yes", "yes", "no"]
+    assert read(path, keep_case=True)[1].tolist() == ["YES", "yes", "yes", "no"]
+
+
+def test_rows_with_no_label_are_skipped_and_counted(labelled):
+    with pytest.warns(Notice, match="Skipped 3 rows with no label; the first is .*line 3"):
+        X, y = read(labelled(1, "", 0, "NA", "?"))
+    assert (X["a"].tolist(), y.tolist()) == ([0.5, 2.5], [1, 0])
+
+
+def test_na_among_words_is_a_class(labelled):
+    with pytest.warns(Notice, match='"NA" is read as a class'):
+        assert read(labelled("EU", "NA"))[1].tolist() == ["EU", "NA"]
+
+
+def test_classes_and_positive(labelled):
+    path = labelled("a", "b", "c", "a")
+    X, y = read(path, classes="c,A")
+    assert (X["a"].tolist(), y.tolist()) == ([0.5, 2.5, 3.5], ["a", "c", "a"])
+    dataset = read_dataset([path], ReadOptions(positive="B"))
+    assert (dataset.y.tolist(), dataset.schema.classes) == (["not b", "b", "not b", "not b"], ["not b", "b"])
+    for option in ("classes", "positive"):
+        with pytest.raises(InputError, match=f'--{option}: .*"d". The labels are "a", "b", "c"'):
+            read(path, **{option: "d"})
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_a_class_may_first_come_in_the_last_block(labelled):
+    path = labelled(*[1] * 30, 7)
+    assert list(read_blocks([path], ReadOptions()))[-1].schema.classes == [1, 7]
+    y = np.concatenate([block.y for block in read_blocks([path], ReadOptions(positive="7"))])
+    assert y.tolist() == ["not 7"] * 30 + ["7"]
+    with pytest.raises(InputError, match='line 32: the label "seven" is not a whole number'):
+        list(read_blocks([labelled(*[1] * 30, "seven")], ReadOptions()))
+
+
+def test_a_measurement_is_refused_as_the_label(write):
+    path = write("kind,a,mass\n" + "".join(f"{'xy'[row % 2]},{row / 7},{3000 + 7 * row}\n" for row in range(30)))
+    with pytest.raises(InputError, match=r'"mass" looks like a measurement.*--label: "kind" \(2 values\)'):
+        read(path)
+    assert len(set(read(path, trust_label=True)[1])) == 30
+
+
+def test_the_limit_on_classes(labelled):
+    with pytest.raises(InputError, match="more than 1,000 classes"):
+        read(labelled(*range(1001)), trust_label=True)
+
+
+def test_a_class_of_one_row_is_pointed_out(labelled):
+    with pytest.warns(Notice, match='line 42: no other row has the label "yse"'):
+        read(labelled(*["yes", "no"] * 20, "yse"))
+
+
+def test_a_column_that_gives_the_label_away_gets_a_remark(write):
+    random = np.random.default_rng(0)
+    rows = [f"{row},{random.random()},{row // 50 + random.random()},{row // 50}\n" for row in range(100)]
+    description = read_dataset([write("id,noise,refund,y\n" + "".join(rows))], ReadOptions()).description
+    assert description[-1].startswith('"refund" alone nearly predicts the label')
+
+
+def test_several_files_are_matched_by_name(write):
+    first = write("a,b,y\n1,2,x\n", "first.csv")
+    dataset = read_dataset([first, write("y;b;a\nz;4;3\n", "second.csv")], ReadOptions())
+    assert (dataset.X.to_numpy().tolist(), dataset.y.tolist()) == ([[1, 2], [3, 4]], ["x", "z"])
+    assert dataset.place(1).endswith("second.csv, line 2")
+    with pytest.raises(InputError, match=r'third\.csv lacks the column "b"'):
+        read([first, write("a,y\n3,z\n", "third.csv")])
