@@ -14,9 +14,10 @@ from PIL import Image
 
 from rosenblatt.plot.drawing import FIGURE, Sheet, line_key, ring_key
 from rosenblatt.plot.film import Film, Frame
+from rosenblatt.plot.lettering import wrapped
 from rosenblatt.plot.palette import FAINT, INK, colour, marker, marker_width
 from rosenblatt.plot.subject import Subject
-from rosenblatt.plot.words import row_number
+from rosenblatt.plot.words import row_number, shortened
 
 MAX_UPDATES = 60
 _LAST_PAUSE = 2500  # milliseconds
@@ -67,9 +68,11 @@ class _Screen:
         self._film, self._sheet = film, Sheet(figure.add_subplot())
         self._drawn: list[Artist] = []
         self._sheet.frame(film.view, self._keys(frames))
-        self._notes = " ".join(film.notes(len(film.positions)))
-        # The layout is made once, with a line to spare for a frame's own note, so that the axes do not jump.
-        self._title, self._note = self._sheet.head("", [self._notes], spare_lines=1)
+        self._columns = self._sheet.note_width()
+        self._notes = wrapped(" ".join(film.notes(len(film.positions))), self._columns)
+        # The layout is made once, with room for the longest note of a frame, so that the axes do not jump.
+        self._spare = 1 + max(wrapped(self._caption(frame), self._columns).count("\n") for frame in frames)
+        self._title, self._note = self._sheet.head("", self._notes.splitlines(), spare_lines=self._spare)
         self.show(max(frames, key=lambda frame: np.abs(frame.picture.limits).max()))
         figure.get_layout_engine().set(rect=(0.02, 0, 0.98, 1))  # type: ignore[union-attr, call-arg]
         figure.draw_without_rendering()
@@ -82,7 +85,8 @@ class _Screen:
         several = len(subject.model.classes) > 2 and not self._film.view.rows_move
         self._drawn = sheet.draw(frame.picture, self._film.labels, faint_borders=several and frame.row is not None)
         self._drawn += [sheet.lines(frame.old_line, gid="before", **_OLD), sheet.lines(frame.line, gid="updated")]
-        note = frame.note
+        if self._film.view.is_numbered:
+            self._drawn += sheet.number_rows(frame.picture.points[: len(subject)])
         if frame.row is not None and frame.spot is not None:
             own, width = int(subject.labels[frame.row]), marker_width(len(self._film.labels)) + 2
             self._drawn += sheet.ax.plot(*frame.spot, marker=marker(own), color=colour(own), ms=width, zorder=4)
@@ -92,10 +96,19 @@ class _Screen:
                 ends = tuple(frame.old_spot), tuple(frame.spot)
                 arrow = FancyArrowPatch(*ends, arrowstyle="-|>", mutation_scale=12, shrinkB=10, color=INK, zorder=3)
                 self._drawn.append(sheet.ax.add_artist(arrow))
-            note = f"A mistake on {row_number(frame.row)} ({subject.model.classes[own]}). {note}"
         sheet.lettering.write(self._title, frame.title)
-        sheet.lettering.write(self._note, "\n".join(filter(None, [note or " ", sheet.fitted(self._notes)])))
+        caption = wrapped(self._caption(frame), self._columns)
+        caption += "\n " * (self._spare - 1 - caption.count("\n"))
+        sheet.lettering.write(self._note, "\n".join(filter(None, [caption or " ", self._notes])))
         return self._drawn
+
+    def _caption(self, frame: Frame) -> str:
+        if frame.row is None:
+            return frame.note
+        subject = self._film.subject
+        own = shortened(subject.model.classes[subject.labels[frame.row]], 24)
+        result = f" gives {frame.plane}" if frame.plane else ""
+        return f"A mistake on {row_number(frame.row)} (class {own}){result}. {frame.note}".strip()
 
     def _keys(self, frames: list[Frame]) -> list[tuple[Artist, str]]:
         keys: list[tuple[Artist, str]] = []

@@ -30,7 +30,7 @@ class Sheet:
 
     def head(self, title: str, notes: Sequence[str], spare_lines: int = 0) -> tuple[Text, Text]:
         """Write a title, and under it the notes."""
-        text = self.fitted(" ".join(notes))
+        text = wrapped(" ".join(notes), self.note_width())
         lines = spare_lines + (text.count("\n") + 1 if text else 0)
         heading = self.ax.set_title("", loc="left", pad=8 + 1.3 * _NOTE_SIZE * lines)
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
@@ -39,10 +39,10 @@ class Sheet:
         self.lettering.write(note, text)
         return heading, note
 
-    def fitted(self, note: str) -> str:
-        """A note in lines no wider than the axes."""
+    def note_width(self) -> int:
+        """How many characters of a note fit over the axes."""
         points = 72 * self.ax.bbox.width / self.ax.figure.dpi
-        return wrapped(note, max(30, int(points / (0.53 * _NOTE_SIZE))))
+        return max(30, int(points / (0.53 * _NOTE_SIZE)))
 
     def name_axes(self, across: str, up: str) -> None:
         self.lettering.write(self.ax.xaxis.label, _within(across, 70))
@@ -52,7 +52,7 @@ class Sheet:
         labels = [self.lettering.printable(_within(name, 32)) for name in names]
         axis.set_ticks(range(len(names)), labels, **self.lettering.style, **style)
 
-    def legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
+    def legend(self, entries: Sequence[tuple[Artist, str]], title: str = "") -> None:
         """Beside the axes if the figure will make room for it there, and else inside."""
         figure: Any = self.ax.figure
         beside = len(figure.axes) == 1 and figure.figure.get_layout_engine() is not None
@@ -63,6 +63,10 @@ class Sheet:
         legend = self.ax.legend(handles, ["name"] * len(entries), fontsize=size, **place if beside else {})
         for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
             self.lettering.write(text, _within(name, 26))
+        if title:
+            legend.set_title("name", {"size": size})
+            legend.set_alignment("left")
+            self.lettering.write(legend.get_title(), _within(title, 26))
 
     def frame(self, view: View, extra: Sequence[tuple[Artist, str]]) -> None:
         """Draw what stays the same in all pictures of a view: the names of the axes, and the legend."""
@@ -72,7 +76,7 @@ class Sheet:
             self.name_ticks(self.ax.yaxis, view.strips)
         classes = enumerate(view.subject.model.classes[:MAX_LEGEND])
         keys = [(Line2D([], [], ls="", marker=marker(k), color=colour(k), ms=7), name) for k, name in classes]
-        self.legend([*keys, *extra])
+        self.legend([*keys, *extra], view.subject.label)
 
     def draw(self, picture: Picture, labels: np.ndarray, faint_borders: bool = False) -> list[Artist]:
         """Draw a picture's regions and borders, and as many of its rows as there are labels."""
@@ -94,6 +98,10 @@ class Sheet:
         drawn.append(ax.scatter(*points[wrong].T, s=(1.9 * width) ** 2, gid="mistakes", zorder=2.5, **ring))
         ax.set(xlim=picture.limits[:, 0], ylim=picture.limits[:, 1])
         return drawn
+
+    def number_rows(self, points: np.ndarray) -> list[Artist]:
+        look: dict[str, Any] = {"textcoords": "offset points", "fontsize": _NOTE_SIZE, "color": FAINT}
+        return [self.ax.annotate(str(row + 1), tuple(at), (10, 9), **look) for row, at in enumerate(points)]
 
     def lines(self, lines: list[np.ndarray], **style: Any) -> Artist:
         collection = LineCollection(lines, **{"color": INK, "lw": 1.5, "zorder": 2.7, **style})

@@ -30,6 +30,8 @@ def boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
         keys.append((ring_key(), "misclassified"))
     sheet.frame(scene.view, keys)
     sheet.draw(scene.picture, scene.view.labels)
+    if scene.view.is_numbered:
+        sheet.number_rows(scene.picture.points)
     sheet.head(scene.title, scene.notes)
     return sheet.ax
 

@@ -10,7 +10,7 @@ from rosenblatt.plot.scene import absent_boundary, kept_picture, view_notes
 from rosenblatt.plot.subject import Subject
 from rosenblatt.plot.updates import MAX_SUPPORT, History, State, Update
 from rosenblatt.plot.views import Picture, choose_view, stretched
-from rosenblatt.plot.words import kept
+from rosenblatt.plot.words import kept, number, vector
 
 MAX_ROWS = 500
 _WORK = 3_000_000_000  # multiplications for all frames together
@@ -31,6 +31,7 @@ class Frame:
     old_spot: np.ndarray | None = None  # where it was, in a view whose rows move
     line: list[np.ndarray] = field(default_factory=list)  # where the updated score is zero, with several classes
     old_line: list[np.ndarray] = field(default_factory=list)
+    plane: str = ""  # w and b, where they are those of the line on these axes
 
 
 class Film:
@@ -87,6 +88,8 @@ class Film:
         else:
             frame.old_line = self._zero_line(update, picture, old_probes)
             frame.line = self._zero_line(update, picture, probes) if scores.shape[1] > 1 else []
+            if scores.shape[1] == 1 and not self.history.is_dual and not self.subject.model.is_scaled:
+                frame.plane = f"w = {vector(update.after.coef[0], 4)}, b = {number(update.after.intercept[0], 4)}"
         return frame
 
     def _zero_line(self, update: Update, picture: Picture, probe_scores: np.ndarray | None) -> list[np.ndarray]:

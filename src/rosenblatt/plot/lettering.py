@@ -43,7 +43,7 @@ class Lettering:
             if needed and not self._absent:
                 warnings.warn(
                     "No installed font has all the characters of the names in this figure, so some show as □. Install "
-                    "one that does (for Chinese, Noto Sans CJK or WenQuanYi), or use the HTML report.",
+                    "one that does (for Chinese, Noto Sans CJK or WenQuanYi), and draw it again.",
                     Notice,
                     stacklevel=2,
                 )

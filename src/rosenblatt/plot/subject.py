@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 from rosenblatt.data.encoder import TableEncoder
 from rosenblatt.errors import InputError, Notice
@@ -17,6 +18,9 @@ from rosenblatt.estimators.inputs import check_finite, check_lengths, checked_ro
 from rosenblatt.estimators.labels import as_labels, listed
 from rosenblatt.plot.words import shortened
 from rosenblatt.training.scoring import winners
+from rosenblatt.workflow.models import feature_names
+
+_SCALERS = MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 
 class Fitted:
@@ -35,9 +39,16 @@ class Fitted:
         self.width: int = self.perceptron.n_features_in_
         self.classes = [shortened(label) for label in self.perceptron.classes_.tolist()]
         self.kernel = getattr(self.perceptron, "kernel", None)
+        self.label: str | None = getattr(getattr(model, "schema_", None), "label", None)
+        self._model = model
+        self._step = model[0] if self.preparation is not None and len(model) == 2 else None
         self.offset, self.scale = np.zeros(self.width), np.ones(self.width)
-        if self.preparation is not None and len(model) == 2 and isinstance(model[0], TableEncoder):
-            self.offset, self.scale = model[0].units()
+        self.has_units = self.preparation is None or isinstance(self._step, (TableEncoder, *_SCALERS))
+        if isinstance(self._step, TableEncoder):
+            self.offset, self.scale = self._step.units()
+        elif isinstance(self._step, _SCALERS):
+            self.offset, one = self._step.inverse_transform(np.array([self.offset, self.scale]))
+            self.scale = one - self.offset
         self.is_scaled = bool(self.offset.any() or (self.scale != 1).any())
 
     @cached_property
@@ -53,6 +64,10 @@ class Fitted:
     def _names(self) -> Any:
         if self.preparation is None:
             return getattr(self.perceptron, "feature_names_in_", None)
+        if isinstance(self._step, TableEncoder):
+            return feature_names(self._model)
+        if not hasattr(self._model, "feature_names_in_") and isinstance(self._step, _SCALERS):
+            return None  # scikit-learn would count the features from x0.
         try:
             return self.preparation.get_feature_names_out()
         except AttributeError:  # Not every transformer names its output.
@@ -66,10 +81,12 @@ class Subject:
     model: Fitted
     features: Any
     labels: np.ndarray
+    label: str  # the name of the column that holds the classes, or nothing
 
     @classmethod
     def of(cls, model: Any, X: Any, y: Any) -> "Subject":
         fitted = Fitted(model)
+        label = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) else fitted.label
         if fitted.preparation is not None:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", Notice)  # Training or predicting has told of odd cells already.
@@ -85,7 +102,7 @@ class Subject:
                 f"y[{row}] is {listed(y[row : row + 1])}, but the model's classes are {listed(classes)}. "
                 "Pass only rows of those classes."
             )
-        return cls(fitted, features, labels)
+        return cls(fitted, features, labels, shortened(label or ""))
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -61,8 +61,13 @@ class History:
 
     def __init__(self, subject: Subject) -> None:
         self.subject, self.perceptron = subject, subject.model.perceptron
+        if getattr(self.perceptron, "penalty", None):
+            raise InputError("Training with a penalty keeps no trace. Train without one to watch the updates.")
         if not hasattr(self.perceptron, "trace_"):
-            raise InputError("The model holds no record of its updates. Train it with trace=True to watch them.")
+            raise InputError(
+                "The model holds no record of its updates. Fit it with trace=True to watch them; "
+                "a model file does not keep the trace."
+            )
         self.trace = self.perceptron.trace_
         self.is_dual = subject.model.kernel is not None
         self.reach = len(self.trace)  # how many updates can be shown

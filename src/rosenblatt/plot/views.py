@@ -15,6 +15,7 @@ from rosenblatt.plot.subject import Subject, dense
 from rosenblatt.plot.words import shortened
 from rosenblatt.training.scoring import winners
 
+MAX_NUMBERED = 12  # rows
 _ROWS_FOR_DIRECTION = 500
 
 
@@ -40,6 +41,7 @@ class View:
     def __init__(self, subject: Subject, rows: np.ndarray) -> None:
         self.subject, self.rows = subject, rows
         self.features, self.labels = subject.features[rows], subject.labels[rows]
+        self.is_numbered = len(subject) <= MAX_NUMBERED  # whether each row has its number beside it
 
     def points(self, scores: np.ndarray) -> np.ndarray:
         """Where the rows are when they have these scores."""
@@ -82,13 +84,15 @@ class FeatureView(View):
         if few and roomy:  # The first lines pass close to the origin, so it is shown if it is near.
             near = np.clip(model.offset, *_padded(self._points, 1.0))
             self._limits = _padded(np.r_[self._points, [near]], 0.25)
-        self.axis_names = model.name(0), model.name(1) if model.width == 2 else "class"
+        self.axis_names = model.name(0), model.name(1) if model.width == 2 else subject.label or "class"
+        notes = [] if model.has_units else ["The axes are the features that the pipeline's earlier steps give."]
         if model.width == 1:
             self.strips = model.classes
             spread = 0.0 if few else 0.6 * (rows * 0.6180339887 % 1 - 0.5)
             self._points = np.c_[self._points, self.labels + spread]
             self._limits = np.c_[self._limits, [-0.6, len(model.classes) - 0.4]]
-            self.note = "" if few else "Rows are spread up and down only so that they can be seen."
+            notes += [] if few else ["Rows are spread up and down only so that they can be seen."]
+        self.note = " ".join(notes)
 
     def points(self, scores: np.ndarray) -> np.ndarray:
         return self._points

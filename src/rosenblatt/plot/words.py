@@ -1,6 +1,7 @@
 """How numbers and names are written in pictures and reports."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from rosenblatt.data.spelling import counted
@@ -18,6 +19,10 @@ def number(value: float, digits: int = 5) -> str:
     value = float(value) + 0.0  # The sum turns −0 into 0.
     text = f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e9 else f"{value:.{digits}g}"
     return text.replace("-", "−")
+
+
+def vector(values: Iterable[float], digits: int = 5) -> str:
+    return f"({', '.join(number(value, digits) for value in values)})"
 
 
 def percent(part: int, whole: int) -> str:

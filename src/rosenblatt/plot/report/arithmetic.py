@@ -1,21 +1,26 @@
 """One update written out with its numbers, all of which come from the trace."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.plot.subject import dense
 from rosenblatt.plot.updates import History, State, Update
-from rosenblatt.plot.words import number, shortened
+from rosenblatt.plot.views import MAX_NUMBERED
+from rosenblatt.plot.words import number, row_number, shortened, vector
 
 MAX_WRITTEN = 4  # features in a vector that is written out, and terms in a sum
 MAX_LISTED = 8  # features in the table that stands for a longer vector
-MAX_GRAM = 12  # rows
 
 Block = dict[str, Any]
 """A `head` and its `lines`, and perhaps a `table` whose first row is its header."""
 
+_ORDERS = {
+    "online": "An epoch visits each row in turn, and updates at each mistake.",
+    "batch": "An epoch finds all its mistakes first, and then adds them. They are shown here one at a time.",
+    "random": "Each update is made on a mistake that is drawn at random.",
+}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -31,10 +36,10 @@ class Arithmetic:
         if self.history.is_dual:
             lines.append("Every α is 0, and b = 0.")
         elif not state.coef.any() and not state.intercept.any():
-            lines.append(f"w = {_vector(state.coef[0]) if self.is_short else 0}, b = 0")
+            lines.append(f"w = {vector(state.coef[0]) if self.is_short else 0}, b = 0")
         elif self.is_short and len(state.coef) <= MAX_LISTED:
             for k, (w, b) in enumerate(zip(*state, strict=True)):
-                lines.append(f"w{self._of(k)} = {_vector(w)}, b{self._of(k)} = {number(b)}")
+                lines.append(f"w{self._of(k)} = {vector(w)}, b{self._of(k)} = {number(b)}")
         else:
             lines.append("Training starts from the weights that it was given.")
         lines.append(f"The learning rate is η = {number(self.perceptron.eta0)}.")
@@ -59,24 +64,27 @@ class Arithmetic:
             change += ", and η·y to b." if self.perceptron.fit_intercept else "."
         if self.perceptron.mistake == "prediction":
             test = "its prediction is wrong"
-        return [labels, f"A row is a mistake when {test}.", change]
+        return [labels, f"A row is a mistake when {test}.", change, _ORDERS[self.perceptron.update]]
 
     def _of(self, plane: int) -> str:
         """What tells the planes of several classes apart."""
         return f"[{shortened(self.model.classes[plane], 24)}]" if len(self.model.classes) > 2 else ""
 
     def _row(self, update: Update) -> Block:
-        classes, lines = self.model.classes, []
+        classes, place, position = self.model.classes, self.place(update.row), row_number(update.row)
+        lines = [f"{place}, class {classes[self.subject.labels[update.row]]}"]
+        # The picture, α and the Gram matrix count training rows, which need not be the lines of a file.
+        if (self.history.is_dual or len(self.subject) <= MAX_NUMBERED) and not place.endswith(position):
+            lines.append(f"It is training {position}.")
         if self.is_short:
             x = dense(self.subject.features[update.row : update.row + 1])[0]
-            raw = f", scaled from {_vector(x * self.model.scale + self.model.offset)}" * self.model.is_scaled
-            lines.append(f"x = {_vector(x)}{raw}")
+            raw = f", scaled from {vector(x * self.model.scale + self.model.offset)}" * self.model.is_scaled
+            lines.append(f"x = {vector(x)}{raw}")
         if update.rival is not None:
             lines.append(f"Its best rival is {classes[update.rival]}.")
         else:
             lines.append(f"y = {_sign(update.y)}" + f" for the plane of {classes[update.plane]}" * (len(classes) > 2))
-        own = classes[self.subject.labels[update.row]]
-        return {"head": f"The row: {self.place(update.row)}, class {own}", "lines": lines}
+        return {"head": "The row", "lines": lines}
 
     def _score(self, update: Update) -> Block:
         agreement = number(update.y * update.score)
@@ -144,9 +152,7 @@ class Arithmetic:
         moves, x = self._moves(update), update.x
         for plane, symbols, numbers in moves:
             w, old, new = f"w{self._of(plane)}", update.before.coef[plane], update.after.coef[plane]
-            worked = (
-                f"{_vector(old)} {numbers} × {_vector(x)} = {_vector(new)}" if self.is_short else f"{w} {numbers} × x"
-            )
+            worked = f"{vector(old)} {numbers} × {vector(x)} = {vector(new)}" if self.is_short else f"{w} {numbers} × x"
             block["lines"] += [f"{w} ← {w} {symbols}·x = {worked}", *self._intercept(update, plane, symbols, numbers)]
         if not self.is_short:
             present = np.flatnonzero(x)
@@ -168,11 +174,11 @@ class Arithmetic:
             old, new = (number(abs(state.coef[plane, own])) for state in (update.before, update.after))
             lines.append(f"{alpha} ← {alpha} + {rate} = {old} + {step} = {new}")
             lines += self._intercept(update, plane, symbols, numbers)
-            if len(self.subject) <= MAX_GRAM:
-                lines.append(f"α{self._of(plane)} = {_vector(self._alpha(update.after, plane))}")
+            if len(self.subject) <= MAX_NUMBERED:
+                lines.append(f"α{self._of(plane)} = {vector(self._alpha(update.after, plane))}")
             if self.is_short and self.model.kernel == "linear":
                 w = self.subject.features[support].T @ update.after.coef[plane]
-                lines.append(f"w{self._of(plane)} = Σ αⱼ yⱼ xⱼ = {_vector(w)}")
+                lines.append(f"w{self._of(plane)} = Σ αⱼ yⱼ xⱼ = {vector(w)}")
         return {"head": "The update", "lines": lines}
 
     def _alpha(self, state: State, plane: int) -> np.ndarray:
@@ -192,7 +198,3 @@ def _sign(value: float) -> str:
 def _factor(value: float, signed: bool = False) -> str:
     """A number that follows an operator."""
     return f"({_sign(value)})" if signed else f"({number(value)})" if value < 0 else number(value)
-
-
-def _vector(values: Iterable[float]) -> str:
-    return f"({', '.join(map(number, values))})"

@@ -68,6 +68,8 @@ def _view(view: View, labels: np.ndarray) -> dict[str, Any]:
         "axes": view.axis_names,
         "strips": view.strips if len(classes) <= MAX_LEGEND else None,
         "rowsMove": view.rows_move,
+        "numbered": view.is_numbered,
+        "label": view.subject.label,
         "names": classes[:MAX_LEGEND],
         "looks": [[colour(own), marker(own)] for own in range(len(classes))],
         "markerWidth": marker_width(len(labels)),

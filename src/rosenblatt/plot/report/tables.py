@@ -7,9 +7,9 @@ import numpy as np
 from rosenblatt.data.spelling import counted
 from rosenblatt.plot.measures import Largest
 from rosenblatt.plot.palette import NEGATIVE, POSITIVE
-from rosenblatt.plot.report.arithmetic import MAX_GRAM
 from rosenblatt.plot.report.markup import Html, joined, notes, table, tag
 from rosenblatt.plot.subject import Fitted, Subject
+from rosenblatt.plot.views import MAX_NUMBERED
 from rosenblatt.plot.words import kept, number, outcome, percent, shortened
 
 MAX_CONFUSION = 30  # classes
@@ -18,9 +18,10 @@ MAX_CONFUSION = 30  # classes
 def summary_lines(subject: Subject) -> list[str]:
     model, perceptron = subject.model, subject.model.perceptron
     sizes = np.bincount(subject.labels, minlength=len(model.classes))
-    shares = ", ".join(f"{name} ({size:,})" for name, size in zip(model.classes[:10], sizes, strict=False))
+    shares = ", ".join(f"{name} ({counted(int(n), 'row')})" for name, n in zip(model.classes[:10], sizes, strict=False))
     shares += f" and {len(sizes) - 10:,} more" * (len(sizes) > 10)
-    lines = [f"{counted(len(subject), 'row')}, {counted(model.width, 'feature')}; classes {shares}"]
+    classes = f'classes of "{subject.label}"' if subject.label else "classes"
+    lines = [f"{counted(len(subject), 'row')}, {counted(model.width, 'feature')}; {classes}: {shares}"]
     form = "Primal form"
     if model.kernel is not None:
         form = f"Dual form with {'a custom' if callable(model.kernel) else f'the {model.kernel}'} kernel"
@@ -82,7 +83,7 @@ def weights_section(model: Fitted, place: Callable[[int], str]) -> Html:
 
 def gram_section(subject: Subject) -> Html:
     """The Gram matrix of a small problem in dual form, and else nothing."""
-    if subject.model.kernel is None or len(subject) > MAX_GRAM:
+    if subject.model.kernel is None or len(subject) > MAX_NUMBERED:
         return Html()
     kernel, features = subject.model.perceptron._kernel, subject.features
     gram = kernel.matrix(features, kernel.references(features, np.arange(len(subject))))

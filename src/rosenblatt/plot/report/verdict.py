@@ -1,6 +1,7 @@
 """The report's section on separability."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rosenblatt.plot.words import number, shortened
 MAX_VERDICTS = 20
 MAX_WITNESSES = 40
 MAX_COLUMNS = 6
+_SAMPLE = 2_000  # rows
 
 
 def verdict_section(subject: Subject, place: Callable[[int], str]) -> Html:
@@ -22,7 +24,7 @@ def verdict_section(subject: Subject, place: Callable[[int], str]) -> Html:
         return tag("p", "Not checked: with a precomputed kernel, the features of the rows are not known.")
     if subject.labels.min() == subject.labels.max():
         return tag("p", "Not checked: these rows are all of one class.")
-    results = verdicts(subject.features, subject.labels, bool(model.perceptron.fit_intercept), quick=True)
+    results = _results(subject)
     parts, remarks = [], []
     for own, result in results[:MAX_VERDICTS]:
         answer, evidence = _verdict(subject, int(own), result, place)
@@ -40,6 +42,19 @@ def verdict_section(subject: Subject, place: Callable[[int], str]) -> Html:
     return joined([*parts, notes(remarks)])
 
 
+def _results(subject: Subject) -> list[tuple[int, Separability | UndecidedError]]:
+    """The quick verdicts. Where the rows are too many, a witness among a sample of them still settles the question."""
+    fit_intercept = bool(subject.model.perceptron.fit_intercept)
+    results = dict(verdicts(subject.features, subject.labels, fit_intercept, quick=True))
+    undecided = [own for own, result in results.items() if isinstance(result, UndecidedError)]
+    if undecided and len(subject) > _SAMPLE:
+        rows = subject.sample(_SAMPLE)
+        for own, result in verdicts(subject.features[rows], subject.labels[rows], fit_intercept, quick=True):
+            if own in undecided and isinstance(result, Separability) and not result.separable:
+                results[own] = replace(result, witness_rows=rows[result.witness_rows])
+    return list(results.items())
+
+
 def _verdict(
     subject: Subject, own: int, result: Separability | UndecidedError, place: Callable[[int], str]
 ) -> tuple[str, Html]:
@@ -52,10 +67,11 @@ def _verdict(
     if result.mistake_bound is None or result.radius is None or result.margin is None:
         evidence = "Such a plane was found and checked on every row. Its margin could not be measured reliably."
     else:
+        bound = f"{result.mistake_bound:,.1f}".removesuffix(".0") if result.mistake_bound < 1e9 else None
         evidence = (
             f"{'On the scaled features, the' if subject.model.is_scaled else 'The'} radius is "
             f"R = {number(result.radius, 4)} and the margin is γ = {number(result.margin, 4)}. By Novikoff's theorem, "
-            f"the plain perceptron started from zero makes at most (R/γ)² = {number(result.mistake_bound)} updates."
+            f"the plain perceptron started from zero makes at most (R/γ)² = {bound or number(result.mistake_bound)} updates."
         )
     return f"A {plane} separates them.", tag("p", evidence)
 

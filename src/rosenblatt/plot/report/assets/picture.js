@@ -69,6 +69,9 @@ function picture(view, frame, width) {
     add("cause", markerPath("o", spot, radius + 8));
     root.append(classMarks(view, frame.label, [spot], radius + 1.5));
   }
+  if (view.numbered) {
+    root.append(...points.map(([across, up], row) => svg("text", { x: across + 13, y: up - 11 }, `${row + 1}`)));
+  }
   return root;
 }
 
@@ -85,5 +88,5 @@ function legend(view, frames) {
   if (some((frame) => frame.spot)) entries.push([key("cause", markerPath("o", [12, 10], 7.5)), "row of the update"]);
   if (some((frame) => frame.wrong.includes("1"))) entries.push([key("wrong", markerPath("o", [12, 10], 6)), "misclassified"]);
   const items = entries.map(([sample, name]) => html("li", {}, svg("svg", { width: 24, height: 20 }, sample), name));
-  return html("ul", { class: "legend" }, ...items);
+  return html("ul", { class: "legend" }, ...(view.label ? [html("li", {}, `${view.label}:`)] : []), ...items);
 }
