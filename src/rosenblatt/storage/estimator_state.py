@@ -1,195 +1,111 @@
-"""A fitted estimator as JSON and plain arrays, and back. docs/model-file.md lists the entries.
-
-Compiled code trusts shapes and indices, so each is checked on the way back. A fault raises one of `FAULTS`.
-"""
+"""A fitted estimator as JSON and plain arrays, and back. docs/model-file.md lists the entries."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.arguments import check_arguments
 from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.estimators.start import Resumption, given_weights
-from rosenblatt.sparse_checks import check_structure
-from rosenblatt.training.kernels import Kernel
-from rosenblatt.training.state import NO_RIVAL, UPDATE, new_planes, plane_labels
-from rosenblatt.training.votes import Voters
-from rosenblatt.training.weights import Weights
+from rosenblatt.storage import dual_state, primal_state
+from rosenblatt.storage.archive import Arrays
+from rosenblatt.storage.entries import Scalar, count, fits, require, take, take_integers, typed
 
-FAULTS = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
-Arrays = dict[str, np.ndarray]
+_FORMS = {"Perceptron": (Perceptron, primal_state), "DualPerceptron": (DualPerceptron, dual_state)}
+_OUTCOME = ("converged", "stop_reason", "kept", "n_iter", "n_updates")
+_MERSENNE_KEYS = 624
 
-_FACTS = ("converged_", "stop_reason_", "kept_", "n_iter_", "n_updates_", "t_", "margin_")
-_CURVES = ("mistakes_", "loss_curve_")
-_PLANE_FIELDS = ("updates", "clock", "lag_intercept", "owed")
-_VOTER_FIELDS = ("row", "plane", "rival", "time", "step")
+
+def check_storable(estimator: Any) -> None:
+    if type(estimator) not in (Perceptron, DualPerceptron):
+        raise InputError(
+            "save(model, path) takes a Perceptron, a DualPerceptron, or a Pipeline of a TableEncoder and one, "
+            f"but got the type {type(estimator).__module__}.{type(estimator).__name__}."
+        )
+    check_is_fitted(estimator)
+    if type(estimator) is DualPerceptron and (callable(estimator.kernel) or callable(estimator._kernel.kind)):
+        raise InputError("A callable kernel is code, which a model file never holds. Use kernel='precomputed'.")
+    if absent := [name for name in ("classes_", "n_features_in_", "intercept_") if not hasattr(estimator, name)]:
+        raise InputError(f"The model has no {' and no '.join(absent)}. Fit it, or assign what is missing.")
 
 
 def store(estimator: Any) -> tuple[dict[str, Any], Arrays]:
-    if type(estimator) not in (Perceptron, DualPerceptron):
-        raise InputError(f"A model file holds a Perceptron or a DualPerceptron, not a {type(estimator).__name__}.")
-    check_is_fitted(estimator)
-    arguments = estimator.get_params(deep=False)
-    check_arguments(arguments)
-    if callable(arguments.get("kernel")) or callable(getattr(getattr(estimator, "_kernel", None), "kind", None)):
-        raise InputError("A callable kernel is code, which a model file never holds. Use kernel='precomputed'.")
     classes, names = np.asarray(estimator.classes_), getattr(estimator, "feature_names_in_", None)
+    trained = all(hasattr(estimator, f"{name}_") for name in _OUTCOME)
     state = {
         "type": type(estimator).__name__,
-        "arguments": {name: _store_argument(value) for name, value in arguments.items()},
-        "n_features": int(estimator.n_features_in_),
+        "arguments": {name: _store_argument(value) for name, value in estimator.get_params(deep=False).items()},
+        "classes": classes.tolist() if classes.dtype.hasobject else None,
+        "n_features": estimator.n_features_in_,
         "feature_names": None if names is None else list(names),
-        "facts": {name: _plain(getattr(estimator, name)) for name in _FACTS if hasattr(estimator, name)},
-        "classes": list(map(_plain, classes)) if classes.dtype == object else None,
+        "outcome": {name: getattr(estimator, f"{name}_") for name in _OUTCOME} if trained else None,
+        "t": getattr(estimator, "t_", None),
+        "margin": getattr(estimator, "margin_", None),
     }
-    arrays = {name: getattr(estimator, name) for name in _CURVES if hasattr(estimator, name)}
-    if classes.dtype != object:
-        arrays["classes"] = classes
-    (_store_primal if type(estimator) is Perceptron else _store_dual)(estimator, state, arrays)
-    return state, arrays
+    arrays = {} if classes.dtype.hasobject else {"classes": classes}
+    if hasattr(estimator, "mistakes_"):
+        arrays |= {"mistakes": np.asarray(estimator.mistakes_), "loss_curve": np.asarray(estimator.loss_curve_)}
+    own_state, own_arrays = _FORMS[type(estimator).__name__][1].store(estimator)
+    return state | own_state, arrays | own_arrays
 
 
 def restore(state: dict[str, Any], arrays: Arrays) -> Any:
-    kind = {"Perceptron": Perceptron, "DualPerceptron": DualPerceptron}[state["type"]]
+    """The estimator. It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`."""
+    require(state["type"] in _FORMS, "type")
+    kind, form = _FORMS[state["type"]]
+    # Their values are left for `fit` to judge: a later release that allows fewer must still open the file.
     estimator = kind(**{name: _restore_argument(name, value) for name, value in state["arguments"].items()})
-    check_arguments(estimator.get_params(deep=False))
-    classes = arrays["classes"] if state["classes"] is None else np.array(state["classes"], dtype=object)
-    _require(classes.ndim == 1 and len(set(classes.tolist())) == len(classes) > 1, "classes")
-    estimator.classes_, estimator.n_features_in_ = classes, int(state["n_features"])
-    if state["feature_names"] is not None:
-        estimator.feature_names_in_ = np.array(state["feature_names"], dtype=object)
-        _require(estimator.feature_names_in_.shape == (estimator.n_features_in_,), "feature_names")
-    vars(estimator).update({name: state["facts"][name] for name in _FACTS if name in state["facts"]})
-    vars(estimator).update({name: arrays[name] for name in _CURVES if name in arrays})
-    planes = len(plane_labels(len(classes)))
-    estimator.intercept_ = _floats(arrays["intercept"], "intercept", (planes,))
-    (_restore_primal if kind is Perceptron else _restore_dual)(estimator, state, arrays, planes)
+    labels = typed(state, "classes", list[Scalar] | None)
+    classes = take(arrays, "classes", (None,), "biufSUMm") if labels is None else np.array(labels, dtype=object)
+    require(len(np.unique(classes)) == len(classes) > 1 and (classes == classes).all(), "classes")
+    estimator.classes_, estimator.n_features_in_ = classes, count(state, "n_features", 1)
+    if (names := typed(state, "feature_names", list[str] | None)) is not None:
+        require(len(names) == estimator.n_features_in_, "feature_names")
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    _restore_history(estimator, state, arrays)
+    form.restore(estimator, state, arrays)
     return estimator
 
 
-def _store_primal(estimator: Perceptron, state: dict[str, Any], arrays: Arrays) -> None:
-    coef, intercept = estimator._own_arrays()
-    state["sparse_coef"] = sparse.issparse(estimator.coef_)
-    arrays |= {"coef": coef, "intercept": intercept}
-    if resumption := getattr(estimator, "_resumption", None):
-        last = resumption.last
-        arrays |= {f"last_{field}": last.planes[field] for field in _PLANE_FIELDS}
-        if resumption.coef is not None and resumption.describes(coef, intercept):
-            arrays |= {f"last_{field}": getattr(last, field) for field in ("coef", "intercept", "lag", "paid")}
-
-
-def _restore_primal(estimator: Any, state: dict[str, Any], arrays: Arrays, planes: int) -> None:
-    shape = planes, estimator.n_features_in_
-    coef, intercept = _floats(arrays["coef"], "coef", shape), estimator.intercept_
-    estimator.coef_ = sparse.csr_matrix(coef) if state["sparse_coef"] else coef
-    if "last_updates" not in arrays:
-        return
-    records, none = new_planes(plane_labels(len(estimator.classes_))), np.zeros((0, shape[1]))
-    for field in _PLANE_FIELDS:
-        records[field] = arrays[f"last_{field}"]
-    if "last_coef" not in arrays:
-        estimator._resumption = Resumption(Weights(coef, intercept, none, none, records), None, None)
-        return
-    last = _floats(arrays["last_coef"], "last_coef", shape)
-    last_intercept = given_weights(arrays["last_intercept"], "last_intercept", (planes,), last.dtype)
-    lag, paid = (
-        given_weights(arrays[name], name, shape, np.float64) if len(arrays[name]) else none
-        for name in ("last_lag", "last_paid")
-    )
-    estimator._resumption = Resumption(Weights(last, last_intercept, lag, paid, records), coef.copy(), intercept.copy())
-
-
-def _store_dual(estimator: DualPerceptron, state: dict[str, Any], arrays: Arrays) -> None:
-    kernel, vectors, voters = estimator._kernel, estimator.support_vectors_, estimator._voters
-    state["kernel"] = {name: _plain(getattr(kernel, name)) for name in ("kind", "degree", "gamma", "coef0", "capacity")}
-    state["voters"] = voters and {"joint": voters.joint, "fit_intercept": voters.fit_intercept}
-    state["n_rows"] = estimator.alpha_.shape[-1]
-    arrays |= {"support": estimator.support_, "signed_alpha": estimator._signed, "intercept": estimator.intercept_}
-    if sparse.issparse(vectors):
-        arrays |= {f"vectors_{part}": getattr(vectors, part) for part in ("data", "indices", "indptr")}
-    else:
-        arrays["vectors"] = vectors
-    if estimator._coef is not None:
-        arrays["coef"] = estimator._coef
-    if voters:
-        arrays |= {f"voters_{field}": voters.updates[field] for field in _VOTER_FIELDS} | {"clocks": voters.clocks}
-
-
-def _restore_dual(estimator: Any, state: dict[str, Any], arrays: Arrays, planes: int) -> None:
-    width, support = estimator.n_features_in_, _indices(arrays["support"], "support", 0, state["n_rows"])
-    stored = state["kernel"]
-    numbers = int(stored["degree"]), float(stored["gamma"]), float(stored["coef0"]), int(stored["capacity"])
-    kernel = estimator._kernel = Kernel(stored["kind"], *numbers)
-    _require(
-        kernel.kind in ("linear", "poly", "rbf") or (kernel.kind, width) == ("precomputed", state["n_rows"]), "kernel"
-    )
-    estimator.support_ = support
-    estimator._signed = _floats(arrays["signed_alpha"], "signed_alpha", (planes, len(support)))
-    alpha = np.zeros((planes, state["n_rows"]))
-    alpha[:, support] = np.abs(estimator._signed)
-    estimator.alpha_ = alpha[0] if planes == 1 else alpha
-    if "vectors" in arrays:
-        shape = (0, 0) if kernel.kind == "precomputed" else (len(support), width)
-        estimator.support_vectors_ = _floats(arrays["vectors"], "vectors", shape)
-    else:
-        parts = tuple(arrays[f"vectors_{part}"] for part in ("data", "indices", "indptr"))
-        estimator.support_vectors_ = sparse.csr_matrix(parts, shape=(len(support), width))
-        check_structure(estimator.support_vectors_)
-    estimator._coef = _floats(arrays["coef"], "coef", (planes, width)) if "coef" in arrays else None
-    estimator._voters = None
-    if state["voters"]:
-        updates = np.zeros(len(arrays["voters_row"]), UPDATE)
-        for field in _VOTER_FIELDS:
-            updates[field] = arrays[f"voters_{field}"]
-        for field, low, high in (("row", 0, len(support)), ("plane", 0, planes), ("rival", NO_RIVAL, planes)):
-            _indices(updates[field], f"voters_{field}", low, high)
-        clocks = arrays["clocks"].astype(np.int64).reshape(planes)
-        estimator._voters = Voters(
-            updates, clocks, bool(state["voters"]["joint"]), bool(state["voters"]["fit_intercept"])
-        )
+def _restore_history(estimator: Any, state: dict[str, Any], arrays: Arrays) -> None:
+    if (outcome := state["outcome"]) is not None:
+        require(outcome["stop_reason"] in ("converged", "max_iter", "max_updates", "no_improvement"), "stop_reason")
+        require(outcome["kept"] in ("last", "average", "pocket", "vote"), "kept")
+        estimator.converged_ = typed(outcome, "converged", bool)
+        estimator.stop_reason_, estimator.kept_ = outcome["stop_reason"], outcome["kept"]
+        estimator.n_iter_, estimator.n_updates_ = count(outcome, "n_iter"), count(outcome, "n_updates")
+    for name in ("t", "margin"):
+        if (value := typed(state, name, float | None)) is not None:
+            require(value >= 0, name)
+            setattr(estimator, f"{name}_", float(value))
+    if "mistakes" in arrays:
+        estimator.mistakes_ = take_integers(arrays, "mistakes", (None,))
+        estimator.loss_curve_ = take(arrays, "loss_curve", estimator.mistakes_.shape, "f")
 
 
 def _store_argument(value: Any) -> Any:
-    if isinstance(value, np.random.RandomState):
-        name, keys, *rest = value.get_state()
-        return [name, np.asarray(keys).tolist(), *rest]
     if isinstance(value, Mapping):  # As pairs, because JSON would turn the labels into text.
-        return [[_plain(label), _plain(weight)] for label, weight in value.items()]
-    return _plain(value)
+        return list(value.items())
+    if not isinstance(value, np.random.RandomState):
+        return value
+    state: Any = value.get_state(legacy=False)
+    if state["bit_generator"] != "MT19937":
+        raise TypeError(f"random_state draws from {state['bit_generator']}; give a seed, or RandomState(seed)")
+    keys, position = state["state"]["key"].tolist(), state["state"]["pos"]
+    return {"keys": keys, "position": position, "normal": state["gauss"] if state["has_gauss"] else None}
 
 
 def _restore_argument(name: str, value: Any) -> Any:
-    if not isinstance(value, list):
-        return value
-    if name == "class_weight":
+    if name == "class_weight" and fits(value, list[list[Scalar]]):
+        require(all(len(pair) == 2 and fits(pair[1], float | bool) for pair in value), name)
         return dict(value)
-    _require(0 <= value[2] <= len(value[1]), "random_state")
-    generator = np.random.RandomState()
-    generator.set_state(tuple(value))
-    return generator
-
-
-def _plain(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if not isinstance(value, str | int | float | None):
-        raise InputError(f"A model file holds labels and arguments that are numbers or text, but not {value!r}.")
+    if name == "random_state" and isinstance(value, dict):
+        keys, position = typed(value, "keys", list[int]), count(value, "position")
+        require(position <= len(keys) == _MERSENNE_KEYS and any(keys), name)  # NumPy would read past the keys.
+        normal, generator = typed(value, "normal", float | None), np.random.RandomState()
+        generator.set_state(("MT19937", np.array(keys, np.uint32), position, normal is not None, normal or 0.0))
+        return generator
+    require(fits(value, Scalar | None), name)
     return value
-
-
-def _floats(array: np.ndarray, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    return given_weights(array, name, shape, np.float32 if array.dtype == np.float32 else np.float64)
-
-
-def _indices(array: np.ndarray, name: str, low: int, high: int) -> np.ndarray:
-    _require(array.ndim == 1 and array.dtype.kind == "i" and bool(((low <= array) & (array < high)).all()), name)
-    return array
-
-
-def _require(holds: bool, entry: str) -> None:
-    if not holds:
-        raise ValueError(f"the entry {entry} does not fit the others")

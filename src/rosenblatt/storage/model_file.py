@@ -1,98 +1,75 @@
-"""The model file: a compressed NumPy archive of plain arrays, one of which holds JSON. Loading it runs no code."""
+"""`save` and `load`. A file of any released format must open in every later release: see docs/model-file.md."""
 
 import json
 import os
-import zipfile
 from typing import Any
 
-import numpy as np
-
-from rosenblatt.atomic import replacing
-from rosenblatt.data.encoder import TableEncoder
-from rosenblatt.data.schema import Schema
 from rosenblatt.errors import InputError
-from rosenblatt.storage import estimator_state
-from rosenblatt.storage.estimator_state import Arrays
+from rosenblatt.storage import archive, estimator_state, table_state
+from rosenblatt.storage.archive import Arrays
+from rosenblatt.storage.entries import FAULTS, require
 from rosenblatt.workflow.models import assembled, parts, schema_of
-
-VERSION = 1
-MAX_BYTES = 8 * 2**30  # unpacked
-_HEADER = "rosenblatt"
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted estimator, or a `Pipeline` of a `TableEncoder` and one, to exactly this path.
 
-    If writing fails, the file that was there stays. A trace is not saved.
+    If writing fails, the file that was there stays. A trace is not saved, and a callable kernel is refused.
     """
     encoder, estimator = parts(model)
+    estimator_state.check_storable(estimator)
+    if encoder is not None:
+        table_state.check_widths(encoder, estimator)
+    try:
+        header, arrays = _store(model)
+        packed = archive.pack(header, arrays)
+        _restore(json.loads(packed), arrays)  # A model that `load` would refuse must not replace a good file.
+    except FAULTS as error:
+        raise InputError(f"The model cannot be saved: {str(error).removesuffix('.')}.") from None
+    archive.write(path, packed, arrays)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """The estimator or pipeline that `save` or the command wrote. Nothing in the file is ever run.
+
+    A file that is damaged, foreign, newer than this release or too large raises `InputError`.
+    """
+    header, arrays = archive.read(path)
+    try:
+        return _restore(header, arrays)
+    except FAULTS as error:
+        raise archive.damaged(path, error) from None
+
+
+def _store(model: Any) -> tuple[dict[str, Any], Arrays]:
+    encoder, estimator = parts(model)
     state, stored = estimator_state.store(estimator)
-    header: dict[str, Any] = {"version": VERSION, "perceptron": state, "encoder": None, "schema": None}
+    header: dict[str, Any] = {"perceptron": state, "encoder": None, "schema": None}
     arrays = {f"perceptron.{name}": array for name, array in stored.items()}
     if encoder is not None:
         header["encoder"], stored = encoder.to_state()
         arrays |= {f"encoder.{name}": array for name, array in stored.items()}
-        header["schema"] = schema_of(model).to_json() if hasattr(model, "schema_") else None
-    header["arrays"] = sorted(arrays)
-    arrays[_HEADER] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    _check_size(sum(array.nbytes for array in arrays.values()), path)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        if (schema := schema_of(model)) is getattr(model, "schema_", None):
+            header["schema"] = schema.to_json()
+    return header, arrays
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """The estimator or pipeline that `save` or the command wrote. A file that cannot be trusted raises `InputError`."""
-    with open(path, "rb") as file:
-        if file.read(2) != b"PK":
-            raise _foreign(path)
-        try:
-            header, arrays = _unpack(file, path)
-        except InputError:
-            raise
-        except Exception as error:  # Damage shows as an error of zipfile, zlib, NumPy or json, of a dozen kinds.
-            raise _damaged(path, error) from None
-    try:
-        estimator = estimator_state.restore(header["perceptron"], _within(arrays, "perceptron."))
-        if header["encoder"] is None:
-            return estimator
-        encoder = TableEncoder.from_state(header["encoder"], _within(arrays, "encoder."))
-        if len(encoder.units()[0]) != estimator.n_features_in_:
-            raise ValueError("the encoder does not fit the weights")
-        return assembled(encoder, estimator, header["schema"] and Schema.from_json(header["schema"]))
-    except (*estimator_state.FAULTS, MemoryError) as error:
-        raise _damaged(path, error) from None
-
-
-def _unpack(file: Any, path: Any) -> tuple[dict[str, Any], Arrays]:
-    with zipfile.ZipFile(file) as archive:
-        if f"{_HEADER}.npy" not in archive.namelist():
-            raise _foreign(path)
-        _check_size(sum(entry.file_size for entry in archive.infolist()), path)
-        if entry := archive.testzip():
-            raise ValueError(f"the checksum of {entry} is wrong")
-    file.seek(0)
-    with np.load(file, allow_pickle=False) as stored:
-        header = json.loads(stored[_HEADER].tobytes())
-        if header["version"] > VERSION:
-            raise InputError(
-                f"{path} is a model file of format {header['version']}, which is newer than this release reads "
-                f"(format {VERSION}). Upgrade Rosenblatt."
-            )
-        return header, {name: stored[name] for name in header["arrays"]}
-
-
-def _within(arrays: Arrays, prefix: str) -> Arrays:
-    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-
-
-def _check_size(size: int, path: Any) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{path}: the model takes {size / 2**30:.1f} GiB unpacked, and the limit is 8 GiB.")
-
-
-def _foreign(path: Any) -> InputError:
-    return InputError(f"{path} is not a Rosenblatt model file. Make one with `rosenblatt train DATA -o MODEL`.")
-
-
-def _damaged(path: Any, error: Exception) -> InputError:
-    return InputError(f"{path} is damaged or cut off ({error}). Copy it again, or train it again.")
+def _restore(header: dict[str, Any], arrays: Arrays) -> Any:
+    unused: dict[str, Arrays] = {"perceptron": {}, "encoder": {}}
+    for name, array in arrays.items():
+        part, _, own_name = name.partition(".")
+        require(part in unused, name)
+        unused[part][own_name] = array
+    model = estimator = estimator_state.restore(header["perceptron"], unused["perceptron"])
+    if header["encoder"] is not None:
+        encoder = table_state.restore_encoder(header["encoder"], unused["encoder"])
+        require(len(encoder.units()[0]) == estimator.n_features_in_, "n_features")
+        if hasattr(estimator, "feature_names_in_"):  # It was trained on frames, and asks for them.
+            encoder.set_output(transform="pandas")
+        schema = None if header["schema"] is None else table_state.restore_schema(header["schema"])
+        model = assembled(encoder, estimator, schema)
+        require(schema is None or schema_of(model) is schema, "schema")
+    require(header["encoder"] is not None or header["schema"] is None, "schema")
+    for part, left in unused.items():
+        require(not left, f"{part}.{next(iter(left), '')}")
+    return model

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.data.plans import TextPlan
-from rosenblatt.data.spelling import counted, quoted
+from rosenblatt.data.spelling import quoted
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.primal import Perceptron
+from rosenblatt.storage.table_state import check_widths
 from rosenblatt.workflow.models import parts
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ def to_onnx(model: Any) -> "ModelProto":
     that was fitted on a table has an input for each column that it uses; any other model has one input, `X`. Kernels,
     votes, free text and models of over 2 GiB raise `InputError`.
 
+    >>> from rosenblatt import Perceptron
     >>> model = Perceptron().fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> graph = to_onnx(model).graph
     >>> [value.name for value in graph.input], [value.name for value in graph.output]
@@ -52,8 +54,8 @@ def to_onnx(model: Any) -> "ModelProto":
 def _check_estimator(estimator: Any) -> None:
     if not isinstance(estimator, Perceptron | DualPerceptron):
         raise InputError(
-            f"A {type(estimator).__name__} cannot be exported to ONNX. Pass a Perceptron, a DualPerceptron, or a "
-            "pipeline of a TableEncoder and one, such as `load` returns."
+            f"The type {type(estimator).__name__} cannot be exported to ONNX. Pass a Perceptron, a DualPerceptron, or "
+            "a pipeline of a TableEncoder and one, such as `load` returns."
         )
     check_is_fitted(estimator)
     if isinstance(estimator, Perceptron):
@@ -63,7 +65,7 @@ def _check_estimator(estimator: Any) -> None:
             f"A model with {'a callable' if callable(kernel) else f'the {kernel}'} kernel cannot be exported to ONNX: "
             "only linear models can. Train without a kernel, or predict with Rosenblatt itself."
         )
-    if estimator.kept_ == "vote":
+    if not hasattr(estimator, "coef_"):
         raise InputError(
             "A model that keeps the vote cannot be exported to ONNX: it has no single plane. Train with --keep average "
             "(keep='average' in Python), which predicts much alike."
@@ -76,8 +78,4 @@ def _check_encoder(encoder: Any, estimator: Any) -> None:
             f"The free text in {'the column' if len(texts) == 1 else 'the columns'} {quoted(texts)} cannot be exported "
             "to ONNX. Train again, and leave it out with --ignore, or read it as --categories."
         )
-    if (width := len(encoder.units()[0])) != estimator.n_features_in_:
-        raise InputError(
-            f"The encoder makes {counted(width, 'feature')}, but the perceptron takes {estimator.n_features_in_:,}. "
-            "Fit the pipeline as a whole."
-        )
+    check_widths(encoder, estimator)

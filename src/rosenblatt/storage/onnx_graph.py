@@ -65,6 +65,11 @@ class Graph:
         """As `numpy.take`."""
         return self.apply("Gather", value, self.constant(positions, np.int64), axis=axis)
 
+    def halves(self, value: str, axis: int) -> list[str]:
+        names = [self._new_name("half"), self._new_name("half")]
+        self._nodes.append(helper.make_node("Split", [value], names, axis=axis))
+        return names
+
     def look_up(self, texts: str, table: dict[str, int], default: int) -> str:
         keys, values = list(table), list(table.values())
         return self.apply(

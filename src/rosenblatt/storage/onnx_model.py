@@ -20,7 +20,7 @@ from rosenblatt.workflow.models import parts, schema_of
 def build(model: Any) -> ModelProto:
     """The ONNX form of a model that is fitted and linear, and has no free text."""
     encoder, estimator = parts(model)
-    labels, schema = _labels(estimator.classes_), schema_of(model)
+    labels, schema = _labels(np.asarray(estimator.classes_)), schema_of(model)
     coef, intercept = _planes(estimator)
     graph, columns = Graph(outputs=["label", "score"]), schema.features
     if encoder is None:
@@ -43,7 +43,7 @@ def build(model: Any) -> ModelProto:
 
 def _labels(classes: np.ndarray) -> np.ndarray:
     """The classes in the model's own order, as numbers or booleans of their own type, or as objects that are text."""
-    labels = np.asarray(classes).tolist()
+    labels = classes.tolist()
     if all(isinstance(label, str) for label in labels):
         return np.array(labels, dtype=object)
     numbers = np.array(labels) if classes.dtype == object else classes

@@ -25,10 +25,9 @@ def dense_dots(graph: Graph, rows: str, coef: np.ndarray) -> str:
     groups = starts[:, None] + np.arange(LANES)
     weights = coef[:, groups]
     weights[:, -1, : -width % LANES] = 0
-    sums, lanes = _sums_in_sequence(graph, graph.take(rows, groups, axis=1), weights), LANES
-    while lanes := lanes // 2:
-        halves = (graph.take(sums, np.arange(start, start + lanes), axis=2) for start in (0, lanes))
-        sums = graph.apply("Add", *halves)
+    sums = _sums_in_sequence(graph, graph.take(rows, groups, axis=1), weights)
+    for _ in range(LANES.bit_length() - 1):
+        sums = graph.apply("Add", *graph.halves(sums, axis=2))
     return graph.take(sums, 0, axis=2)
 
 

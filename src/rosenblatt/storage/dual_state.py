@@ -1,0 +1,87 @@
+"""The entries of a `DualPerceptron`: its kernel, its support vectors and their α, and the voters of a vote."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.storage.archive import MAX_BYTES, Arrays
+from rosenblatt.storage.entries import count, require, take_floats, take_integers, typed
+from rosenblatt.training.kernels import Kernel
+from rosenblatt.training.state import NO_RIVAL, UPDATE, plane_labels
+from rosenblatt.training.votes import Voters
+
+_LARGEST = 2**63 - 1
+
+
+def store(estimator: Any) -> tuple[dict[str, Any], Arrays]:
+    kernel, vectors, voters = estimator._kernel, estimator.support_vectors_, estimator._voters
+    state = {
+        "kernel": {name: getattr(kernel, name) for name in ("kind", "degree", "gamma", "coef0")},
+        "n_rows": estimator.alpha_.shape[-1],
+        "voters": voters and {"joint": voters.joint, "fit_intercept": voters.fit_intercept},
+    }
+    state["kernel"]["capacity"] = min(kernel.capacity, _LARGEST)
+    arrays = {"support": estimator.support_, "signed_alpha": estimator._signed}
+    arrays["intercept"] = np.asarray(estimator.intercept_, np.float64)
+    if sparse.issparse(vectors):
+        arrays |= {f"vectors_{part}": getattr(vectors, part) for part in ("data", "indices", "indptr")}
+    elif kernel.kind != "precomputed":
+        arrays["vectors"] = vectors
+    if estimator._coef is not None:
+        arrays["coef"] = estimator._coef
+    if voters:
+        arrays |= {f"voters_{field}": voters.updates[field] for field in ("row", "plane", "rival", "time", "step")}
+        arrays["voters_clock"] = voters.clocks
+    return state, arrays
+
+
+def restore(estimator: Any, state: dict[str, Any], arrays: Arrays) -> None:
+    planes, width, rows = (
+        len(plane_labels(len(estimator.classes_))),
+        estimator.n_features_in_,
+        count(state, "n_rows", 1),
+    )
+    kernel = estimator._kernel = _kernel(state["kernel"])
+    precomputed = kernel.kind == "precomputed"
+    require(8 * planes * rows <= MAX_BYTES and (rows == width or not precomputed), "n_rows")
+    support = estimator.support_ = take_integers(arrays, "support", (None,), high=rows)
+    require((support[:-1] < support[1:]).all(), "support")
+    estimator._signed = take_floats(arrays, "signed_alpha", (planes, len(support))).astype(np.float64, copy=False)
+    alpha = np.zeros((planes, rows))
+    alpha[:, support] = np.abs(estimator._signed)
+    estimator.alpha_ = alpha[0] if planes == 1 else alpha
+    estimator.intercept_ = take_floats(arrays, "intercept", (planes,))
+    estimator.support_vectors_ = np.empty((0, 0)) if precomputed else _vectors(arrays, len(support), width)
+    estimator._voters = None if state["voters"] is None else _voters(state["voters"], arrays, planes, len(support))
+    has_plane = kernel.kind == "linear" and not estimator._voters
+    estimator._coef = take_floats(arrays, "coef", (planes, width)) if has_plane else None
+
+
+def _kernel(stored: dict[str, Any]) -> Kernel:
+    require(stored["kind"] in ("linear", "poly", "rbf", "precomputed") and typed(stored, "gamma", float) >= 0, "kernel")
+    gamma, coef0 = float(stored["gamma"]), float(typed(stored, "coef0", float))
+    return Kernel(stored["kind"], count(stored, "degree"), gamma, coef0, count(stored, "capacity"))
+
+
+def _vectors(arrays: Arrays, height: int, width: int) -> Any:
+    if "vectors" in arrays:
+        return take_floats(arrays, "vectors", (height, width))
+    data = take_floats(arrays, "vectors_data", (None,))
+    indices = take_integers(arrays, "vectors_indices", data.shape, high=width)
+    starts = take_integers(arrays, "vectors_indptr", (height + 1,))
+    require(starts[0] == 0 and starts[-1] == len(data) and (starts[:-1] <= starts[1:]).all(), "vectors_indptr")
+    return sparse.csr_matrix((data, indices, starts), shape=(height, width))
+
+
+def _voters(stored: dict[str, Any], arrays: Arrays, planes: int, vectors: int) -> Voters:
+    joint, rows = typed(stored, "joint", bool), take_integers(arrays, "voters_row", (None,), high=vectors)
+    rivals = (0, planes) if joint else (NO_RIVAL, NO_RIVAL + 1)
+    updates = np.zeros(len(rows), UPDATE)
+    updates["row"] = rows
+    updates["plane"] = take_integers(arrays, "voters_plane", rows.shape, high=planes)
+    updates["rival"] = take_integers(arrays, "voters_rival", rows.shape, *rivals)
+    updates["time"] = take_integers(arrays, "voters_time", rows.shape)
+    updates["step"] = take_floats(arrays, "voters_step", rows.shape)
+    clocks = take_integers(arrays, "voters_clock", (planes,)).astype(np.int64)
+    return Voters(updates, clocks, joint, typed(stored, "fit_intercept", bool))

@@ -1,0 +1,49 @@
+"""The entries of a `Perceptron`: the weights that it keeps, and those that `partial_fit` goes on from."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.estimators.start import Resumption
+from rosenblatt.storage.archive import Arrays
+from rosenblatt.storage.entries import take_floats, take_integers, typed
+from rosenblatt.training.state import new_planes, plane_labels
+from rosenblatt.training.weights import Weights
+
+_COUNTS, _AMOUNTS = ("updates", "clock"), ("lag_intercept", "owed")  # one for each plane
+
+
+def store(estimator: Any) -> tuple[dict[str, Any], Arrays]:
+    state = {"sparse_coef": sparse.issparse(estimator.coef_)}
+    coef, intercept = estimator._own_arrays()
+    arrays = {"coef": coef, "intercept": intercept}
+    if resumption := getattr(estimator, "_resumption", None):
+        last = resumption.last
+        arrays |= {f"last_{field}": last.planes[field] for field in _COUNTS + _AMOUNTS}
+        if resumption.coef is not None and resumption.describes(coef, intercept):
+            arrays |= {"last_coef": last.coef, "last_intercept": last.intercept}
+            arrays |= {name: array for name, array in (("last_lag", last.lag), ("last_paid", last.paid)) if len(array)}
+    return state, arrays
+
+
+def restore(estimator: Any, state: dict[str, Any], arrays: Arrays) -> None:
+    planes = new_planes(plane_labels(len(estimator.classes_)))
+    shape = len(planes), estimator.n_features_in_
+    coef, intercept = take_floats(arrays, "coef", shape), take_floats(arrays, "intercept", planes.shape)
+    estimator.coef_ = sparse.csr_matrix(coef) if typed(state, "sparse_coef", bool) else coef
+    estimator.intercept_ = intercept
+    if "last_updates" not in arrays:
+        return
+    for field in _COUNTS + _AMOUNTS:
+        planes[field] = (take_integers if field in _COUNTS else take_floats)(arrays, f"last_{field}", planes.shape)
+    none = np.zeros((0, shape[1]))
+    if "last_coef" not in arrays:
+        estimator._resumption = Resumption(Weights(coef, intercept, none, none, planes), None, None)
+        return
+    last, last_intercept = take_floats(arrays, "last_coef", shape), take_floats(arrays, "last_intercept", planes.shape)
+    lag, paid = (
+        take_floats(arrays, name, shape).astype(np.float64, copy=False) if name in arrays else none
+        for name in ("last_lag", "last_paid")
+    )
+    estimator._resumption = Resumption(Weights(last, last_intercept, lag, paid, planes), coef.copy(), intercept.copy())

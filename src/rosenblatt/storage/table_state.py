@@ -1,0 +1,59 @@
+"""The entries that describe a model's data, its encoder and its schema, checked as they come back from a file."""
+
+from functools import cache
+from typing import Any, get_type_hints
+
+import numpy as np
+
+from rosenblatt.data.encoder import TableEncoder
+from rosenblatt.data.plans import CategoryPlan, NumberPlan
+from rosenblatt.data.schema import Schema
+from rosenblatt.data.spelling import counted
+from rosenblatt.errors import InputError
+from rosenblatt.storage.archive import Arrays
+from rosenblatt.storage.entries import Scalar, fits, require, take, take_floats, take_integers, typed
+
+_DECIMALS = (None, "point", "comma")
+_annotations = cache(get_type_hints)
+
+
+def check_widths(encoder: TableEncoder, estimator: Any) -> None:
+    if (width := len(encoder.units()[0])) != estimator.n_features_in_:
+        raise InputError(
+            f"The encoder makes {counted(width, 'feature')}, but the perceptron takes {estimator.n_features_in_:,}. "
+            "Fit the pipeline as a whole."
+        )
+
+
+def restore_encoder(state: dict[str, Any], arrays: Arrays) -> TableEncoder:
+    """The encoder. It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`."""
+    text, sizes = take(arrays, "values", (None,), "u"), take_floats(arrays, "sizes", (None,))
+    ends = take_integers(arrays, "value_ends", (None,))
+    length = len(text.tobytes().decode(errors="surrogatepass"))
+    require((np.diff(ends) >= 0).all() and ends.max(initial=0) == length, "value_ends")
+    require((sizes >= 0).all() and bool(typed(state, "plans", list)) != bool(len(sizes)), "sizes")
+    require(fits([state["named"], state["keep_case"]], list[bool]) and state["decimal"] in _DECIMALS, "encoder")
+    require(fits(list(state["parameters"].values()), list[Scalar | list[str | int] | None]), "parameters")
+    require(state["plans"] or not state["named"], "named")
+
+    encoder = TableEncoder.from_state(state, {"values": text, "value_ends": ends, "sizes": sizes})
+    for plan in encoder.plans_:
+        _check_fields(plan)
+        require(not isinstance(plan, NumberPlan) or plan.scale > 0, "scale")
+        require(not isinstance(plan, CategoryPlan) or plan.decimal in _DECIMALS, "decimal")
+    require(len({plan.column for plan in encoder.plans_}) == len(encoder.plans_), "plans")
+    return encoder
+
+
+def restore_schema(stored: dict[str, Any]) -> Schema:
+    schema = Schema.from_json(stored)
+    _check_fields(schema)
+    require(schema.decimal in _DECIMALS and schema.first_index in (None, 0, 1), "schema")
+    require(len(schema.features) in (0, schema.width) and None not in schema.labels, "schema")
+    require(schema.delimiter is None or len(schema.delimiter) == 1, "delimiter")
+    return schema
+
+
+def _check_fields(record: Any) -> None:
+    for name, kind in _annotations(type(record)).items():
+        require(fits(getattr(record, name), kind), name)
