@@ -101,7 +101,7 @@ class Sheet:
 
     def number_rows(self, points: np.ndarray) -> list[Artist]:
         look: dict[str, Any] = {"textcoords": "offset points", "fontsize": _NOTE_SIZE, "color": FAINT}
-        return [self.ax.annotate(str(row + 1), tuple(at), (10, 9), **look) for row, at in enumerate(points)]
+        return [self.ax.annotate(str(row + 1), tuple(at), (11, 10), **look) for row, at in enumerate(points)]
 
     def lines(self, lines: list[np.ndarray], **style: Any) -> Artist:
         collection = LineCollection(lines, **{"color": INK, "lw": 1.5, "zorder": 2.7, **style})

@@ -38,7 +38,7 @@ def report(
     Parameters
     ----------
     model : a fitted `Perceptron` or `DualPerceptron`, or a `Pipeline` that ends in one.
-    summary : lines of text for the top of the page, in place of the report's own.
+    summary : lines of text for the top of the page, in place of the report's own. An indented one is a detail.
     place : a function from a row's position in X to its name, in place of "row 1", "row 2", ...
     """
     subject = Subject.of(model, X, y)
@@ -54,7 +54,7 @@ def report(
     page = _filled(
         "page.html",
         styles=Html(_asset("styles.css")),
-        summary=joined(tag("li", line) for line in lines),
+        summary=joined(tag("li", line.strip(), class_="note" * line.startswith(" ")) for line in lines),
         player=player,
         scene_title=scene.title,
         scene_notes=notes(scene.notes),

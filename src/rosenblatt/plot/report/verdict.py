@@ -67,11 +67,12 @@ def _verdict(
     if result.mistake_bound is None or result.radius is None or result.margin is None:
         evidence = "Such a plane was found and checked on every row. Its margin could not be measured reliably."
     else:
-        bound = f"{result.mistake_bound:,.1f}".removesuffix(".0") if result.mistake_bound < 1e9 else None
+        bound = result.mistake_bound
+        written = f"{bound:,.1f}".removesuffix(".0") if bound < 1e5 else f"{bound:.4g}"
         evidence = (
             f"{'On the scaled features, the' if subject.model.is_scaled else 'The'} radius is "
             f"R = {number(result.radius, 4)} and the margin is γ = {number(result.margin, 4)}. By Novikoff's theorem, "
-            f"the plain perceptron started from zero makes at most (R/γ)² = {bound or number(result.mistake_bound)} updates."
+            f"the plain perceptron started from zero makes at most (R/γ)² = {written} updates."
         )
     return f"A {plane} separates them.", tag("p", evidence)
 

@@ -42,6 +42,13 @@ function clipped(text, width, size) {
   return `${characters.join("")}…`;
 }
 
+/** A long name is set smaller before it is cut. */
+function axisName(text, room, place) {
+  const size = [13, 12, 11].find((each) => textWidth(text, each) <= room) ?? 10;
+  const look = { class: "name", style: `font-size: ${size}px`, "text-anchor": "middle" };
+  return svg("text", { ...look, ...place }, clipped(text, room, size));
+}
+
 /** Empty axes, and the functions from shares of their width and height, 0 to 1, to pixels. */
 function axes({ width, height, limits, names, strips = null, smallestSteps = [0, 0], grid = false, steady = false }) {
   const [top, bottom, right] = [8, height - 42, width - 12];
@@ -70,11 +77,10 @@ function axes({ width, height, limits, names, strips = null, smallestSteps = [0,
     root.append(svg("text", { x: left - 7, y: at + 4, "text-anchor": "end" }, text));
     if (grid) root.append(svg("path", { class: "grid", d: `M${left} ${at}H${right}` }));
   }
-  const name = (text, room, place) => svg("text", { class: "name", "text-anchor": "middle", ...place }, clipped(text, room, 13));
   root.append(
     svg("path", { class: "axis", d: lines }),
-    name(names[0], 2 * (width - x(0.5)), { x: x(0.5), y: height - 6 }),
-    name(names[1], 2 * y(0.5), { transform: `translate(13 ${y(0.5)}) rotate(-90)` }),
+    axisName(names[0], 2 * (width - x(0.5)), { x: x(0.5), y: height - 6 }),
+    axisName(names[1], 2 * y(0.5), { transform: `translate(13 ${y(0.5)}) rotate(-90)` }),
   );
   return { root, x, y, share };
 }

@@ -70,7 +70,7 @@ function picture(view, frame, width) {
     root.append(classMarks(view, frame.label, [spot], radius + 1.5));
   }
   if (view.numbered) {
-    root.append(...points.map(([across, up], row) => svg("text", { x: across + 13, y: up - 11 }, `${row + 1}`)));
+    root.append(...points.map(([across, up], row) => svg("text", { x: across + 15, y: up - 13 }, `${row + 1}`)));
   }
   return root;
 }
