@@ -129,3 +129,8 @@ def draw_seed(random_state: Any) -> int:
     if isinstance(random_state, Integral):
         return int(random_state)
     return int((random_state or np.random).randint(2**31))
+
+
+def draw_partial_seed(random_state: Any, t: float) -> int:
+    """Each call of `partial_fit` has its own order. `t` is 1 more than the rows visited so far."""
+    return draw_seed(random_state) + (int(t - 1) << 32) % 2**63

@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.errors import InputError
 from rosenblatt.estimators import trace as tracing
-from rosenblatt.estimators.arguments import SMALL_PROBLEM, check_arguments, draw_seed, make_recipe
+from rosenblatt.estimators.arguments import SMALL_PROBLEM, check_arguments, draw_partial_seed, draw_seed, make_recipe
 from rosenblatt.estimators.base import BasePerceptron, require_rows
 from rosenblatt.estimators.inputs import (
     check_finite,
@@ -20,7 +19,9 @@ from rosenblatt.estimators.inputs import (
     overflow,
     weighted_examples,
 )
-from rosenblatt.estimators.labels import as_labels, class_numbers, find_classes, listed
+from rosenblatt.estimators.labels import as_labels, class_numbers
+from rosenblatt.estimators.partial import agreed_classes, check_partial_arguments
+from rosenblatt.estimators.shortcut import find_shortcut
 from rosenblatt.estimators.start import Resumption, given_weights, resumed
 from rosenblatt.estimators.validation import Validation
 from rosenblatt.training import team
@@ -160,14 +161,17 @@ class Perceptron(BasePerceptron):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Train for one epoch on these rows, from the last weights. The first call must name all the `classes`."""
+        shortcut = self.__dict__.get("_shortcut")
+        if shortcut and sample_weight is None and shortcut.take(self, X, y, classes):
+            return self
         arguments = self.get_params(deep=False)
         check_arguments(arguments)
-        self._check_partial_arguments()
+        check_partial_arguments(arguments, hasattr(self, "margin_"))
         with self._all_or_nothing():
             first, y = not hasattr(self, "classes_"), as_labels(y)
             X = checked_rows(self, X, reset=first or not hasattr(self, "n_features_in_"))
             check_lengths(X, y)
-            self._note_classes(classes)
+            self.classes_ = agreed_classes(getattr(self, "classes_", None), classes)
             self.__dict__.pop("trace_", None)
             labels, weights = class_numbers(y, self.classes_), checked_sample_weight(sample_weight, len(y))
             examples, planes = weighted_examples(labels, weights, self.classes_, self.class_weight, self._is_joint())
@@ -178,9 +182,9 @@ class Perceptron(BasePerceptron):
             dtype = X.dtype if earlier is None or getattr(earlier, "dtype", None) == np.float32 else np.dtype(float)
             start = self._resumed(planes, dtype, self.keep == "average", _has_l1(recipe))
             visited = getattr(self, "t_", 1.0)
-            seed = draw_seed(self.random_state) + (int(visited - 1) << 32) % 2**63  # Each call has its own order.
-            self._train(X, examples, start, recipe, seed, dtype)
+            self._train(X, examples, start, recipe, draw_partial_seed(self.random_state, visited), dtype)
             self.t_ = visited + len(examples.order)
+            self._shortcut = find_shortcut(self, arguments, recipe)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -221,29 +225,6 @@ class Perceptron(BasePerceptron):
             raise overflow(X)
         return margin
 
-    def _check_partial_arguments(self) -> None:
-        for refused, what, advice in (
-            (self.keep == "pocket", "keep='pocket'", "Use fit, or keep='average'."),
-            (self.early_stopping, "early_stopping=True", "Use fit, or stop calling when a score stops rising."),
-            (self.class_weight == "balanced", "class_weight='balanced'", "Give the weights as a dict."),
-            (self.margin == "auto" and not hasattr(self, "margin_"), "margin='auto'", "Give a number, or fit first."),
-        ):
-            if refused:
-                raise InputError(f"{what} is not supported for partial_fit, which never sees all the rows. {advice}")
-
-    def _note_classes(self, classes: Any) -> None:
-        if classes is None:
-            if not hasattr(self, "classes_"):
-                raise InputError("classes must be passed on the first call to partial_fit: list every label.")
-            return
-        named = find_classes(as_labels(sorted(classes) if isinstance(classes, set) else classes))
-        if not hasattr(self, "classes_"):
-            self.classes_ = named
-        elif set(named.tolist()) != set(self.classes_.tolist()):
-            raise InputError(
-                f"classes={listed(named)} is not the same as on the last call to partial_fit: {listed(self.classes_)}."
-            )
-
     def _resumed(self, planes: np.ndarray, dtype: Any, average: bool, l1: bool) -> Weights:
         """The weights that one more call goes on from, in the precision of training on rows of this dtype."""
         start = resumed(getattr(self, "_resumption", None), *self._own_arrays(dtype), planes, average, l1)
@@ -260,6 +241,7 @@ class Perceptron(BasePerceptron):
         dtype: Any,
         validation: Validation | None = None,
     ) -> None:
+        self.__dict__.pop("_shortcut", None)
         # Where every row is scored, its score shows NaN and infinity, which saves a pass over the data.
         if recipe.random or self.max_updates or len(examples.order) < X.shape[0]:
             check_finite(X)

@@ -1,0 +1,105 @@
+"""`partial_fit` on a few rows takes a shortcut. A sample weight of 1 forces the full call, which it must equal."""
+
+import pickle
+from copy import deepcopy
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from rosenblatt import InputError, Perceptron, load, save
+
+FITTED = (
+    "coef_",
+    "intercept_",
+    "t_",
+    "n_updates_",
+    "n_iter_",
+    "mistakes_",
+    "loss_curve_",
+    "converged_",
+    "stop_reason_",
+)
+
+
+def started(classes=2, dtype=np.float64, **arguments):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 19)).astype(dtype), np.arange(60) % classes
+    return Perceptron(**arguments).partial_fit(X[:5], y[:5], classes=range(classes)), X, y
+
+
+def assert_same(model, other):
+    for name in FITTED:
+        assert_array_equal(getattr(model, name), getattr(other, name), err_msg=name, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("keep", ["auto", "average"])
+@pytest.mark.parametrize(("classes", "multiclass"), [(2, "ovr"), (4, "ovr"), (4, "joint")])
+def test_the_shortcut_equals_the_full_call(classes, multiclass, keep, dtype, monkeypatch):
+    quick, X, y = started(classes, dtype, multiclass=multiclass, keep=keep, margin=0.5, eta0=0.3)
+    full = deepcopy(quick)
+    monkeypatch.setattr(Perceptron, "get_params", lambda self, deep: quick_calls_never_ask(self, quick))
+    for rows in np.split(np.arange(60), [1, 2, 9, 10, 30, 31]):
+        quick.partial_fit(X[rows], y[rows], classes=list(range(classes)))
+        full.partial_fit(X[rows], y[rows], sample_weight=1.0)
+        assert_same(quick, full)
+
+
+def quick_calls_never_ask(estimator, quick):
+    assert estimator is not quick
+    return {name: getattr(estimator, name) for name in Perceptron._get_param_names()}
+
+
+@pytest.mark.parametrize("keep", ["last", "average"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: setattr(model, "eta0", 0.25),
+        lambda model: model.set_params(penalty="l1", keep="last", alpha=0.1),
+        lambda model: setattr(model, "coef_", np.ones((1, 19))),
+        lambda model: model.coef_.fill(2),
+        lambda model: model.intercept_.fill(-30),
+        lambda model: model.sparsify(),
+    ],
+)
+def test_a_change_between_calls_is_honoured(change, keep):
+    (quick, X, y), (full, _, _) = started(keep=keep), started(keep=keep)
+    change(quick), change(full)
+    for row in range(8):
+        assert_same(quick.partial_fit(X[[row]], y[[row]]), full.partial_fit(X[[row]], y[[row]], sample_weight=1))
+
+
+@pytest.mark.parametrize(
+    ("row", "label", "classes", "message"),
+    [
+        (np.full((1, 19), np.nan), [1], None, "NaN"),
+        (np.full((2, 19), 1e308), [0, 1], None, "overflowed"),
+        (np.ones((1, 19)), [7], None, "label 7"),
+        (np.ones((1, 19)), [0, 1], None, "inconsistent"),
+        (np.ones((1, 19)), [0], [0, 0], "two or more"),
+        (np.ones((1, 19)), [0], [0, 1, 2], "not the same"),
+    ],
+)
+def test_a_call_that_fails_changes_nothing(row, label, classes, message):
+    (model, X, y), (untouched, _, _) = started(), started()
+    with pytest.raises(InputError, match=message):
+        model.partial_fit(row, label, classes=classes)
+    assert_same(model, untouched)
+    assert_same(model.partial_fit(X, y), untouched.partial_fit(X, y))
+
+
+def test_an_invalid_argument_is_still_refused():
+    model, X, y = started()
+    with pytest.raises(InputError, match="eta0=-1"):
+        model.set_params(eta0=-1).partial_fit(X[:1], y[:1])
+
+
+def test_earlier_weights_are_left_alone_and_copies_go_on_alike(tmp_path):
+    model, X, y = started(keep="average")
+    earlier, values = model.partial_fit(X[:9], y[:9]).coef_, model.coef_.copy()
+    save(model, tmp_path / "model")
+    for other in (pickle.loads(pickle.dumps(model)), load(tmp_path / "model")):
+        assert_same(other.partial_fit(X, y), deepcopy(model).partial_fit(X, y))
+    model.partial_fit(X, y)
+    assert_array_equal(earlier, values)
