@@ -1,8 +1,12 @@
+import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from rosenblatt.cli.app import main
 
 os.environ.setdefault("SCIPY_ARRAY_API", "1")  # Without it, scikit-learn skips one of its checks.
 
@@ -28,3 +32,17 @@ def shared_data(require):
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     require(folder.is_dir(), "the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run a command line in an empty folder. It must end with `status`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_command(*words, status=0):
+        actual = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert actual == status, err
+        return SimpleNamespace(out=out, err=err, json=json.loads(out) if "--json" in words and not status else None)
+
+    return run_command
