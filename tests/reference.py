@@ -127,3 +127,25 @@ def penalised(X, y, alpha, l1_ratio, epochs, eta0=1.0):
                     w[j] = min(0.0, before + (owed - paid[j]))
                 paid[j] += w[j] - before
     return w, b
+
+
+def mixed(partitions, planes=1, *, margin=0.0, max_iter=1000):
+    """Iterative parameter mixing over pairs (X, y). Returns the path through all the partitions, and the last mean."""
+    shared = np.zeros((planes, partitions[0][0].shape[1])), np.zeros(planes)
+    path = Path([shared])
+    while len(path.mistakes) < max_iter and 0 not in path.mistakes:
+        path.mistakes.append(0)
+        ends = []
+        for X, y in partitions:
+            w, b = shared
+            for x, label in zip(X, y, strict=True):
+                wrong, _, direction = judge(w @ x + b, label, "margin", margin)
+                if wrong:
+                    w, b = w + np.outer(direction, x), b + direction
+                    path.mistakes[-1] += 1
+                path.states.append((w, b))
+            ends.append((w, b))
+        shared = tuple(
+            np.average(part, axis=0, weights=[len(y) for _, y in partitions]) for part in zip(*ends, strict=True)
+        )
+    return path, shared

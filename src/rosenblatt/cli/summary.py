@@ -1,6 +1,7 @@
 """The lines that sum up a fit."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from rosenblatt.cli.terminal import figure, percent, tell
 from rosenblatt.data.encoder import TableEncoder
 from rosenblatt.data.schema import Schema
-from rosenblatt.data.spelling import counted
+from rosenblatt.data.spelling import counted, quoted
 from rosenblatt.errors import UndecidedError
 from rosenblatt.workflow.evaluation import Evaluation
 from rosenblatt.workflow.fitting import Trained
 from rosenblatt.workflow.models import feature_names, parts, planes_in_file_units
+from rosenblatt.workflow.unseen import Unseen
 
 _FEW_FEATURES = 6
 _FEW_CLASSES = 10
@@ -31,6 +33,12 @@ def what_was_read(schema: Schema, encoder: TableEncoder, counts: np.ndarray, des
     head = f"Read {counted(int(counts.sum()), 'row')}, {counted(len(encoder.units()[0]), 'feature')}; "
     head += f'label "{label}": {classes}' if label else f"labels: {classes}"
     return [head, *(f"  {line}" for line in [*description, *encoder.describe()])]
+
+
+def where_it_trained(trained: Trained, resumed: Path | None) -> list[str]:
+    if trained.partitions:
+        return [f"Trained in {counted(trained.partitions, 'partition')}, and mixed their weights after each epoch"]
+    return [f"Went on from {resumed}"] if resumed else []
 
 
 def how_it_stopped(estimator: Any) -> str:
@@ -56,6 +64,20 @@ def tell_unseen(evaluation: Evaluation) -> None:
         tell(
             f"Note: the model has never seen the label of {counted(rows, 'row')}, which count as wrong: "
             f"{shortened(list(map(repr, unseen)))}. It knows {shortened(list(map(repr, known)))}."
+        )
+
+
+def tell_new(unseen: Unseen) -> None:
+    """What the rows of a resumed fit hold that the model has no place for."""
+    if unseen.labels.rows:
+        tell(
+            f"Note: left out {counted(unseen.labels.rows, 'row')} with a label that the model has never seen: "
+            f"{quoted(unseen.labels.values)}. To learn a new class, train a new model on all the files."
+        )
+    for name, found in unseen.columns.items():
+        tell(
+            f"Note: in {counted(found.rows, 'row')}, the column {quoted([name])} has a value that the model has no "
+            f"feature for: {quoted(found.values)}."
         )
 
 

@@ -1,6 +1,6 @@
 """rosenblatt train"""
 
-from itertools import chain
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 Training = Annotated[TrainingOptions, Parameter(name="*", group=Group("Training", sort_key=4))]
 _TRAINING = TrainingOptions()
 
+# The first of the options does not go with any of the others, and why.
+_CLASHES = [
+    ("test", ["cv"], "both measure the held-out accuracy. Choose one"),
+    ("stream", ["dask"], "they are two ways to train on large files. Choose one"),
+    ("stream", ["cv", "trace", "plot", "report"], "that needs all the rows in memory. Try it on a sample"),
+    ("dask", ["cv", "trace", "plot", "report"], "that needs all the rows in memory. Try it on a sample"),
+    ("resume", ["dask"], "go on with --stream instead"),
+    ("resume", ["cv"], "the model may have seen the held-out rows. Use --test"),
+]
+
 
 def train(
     data: Data,
@@ -29,6 +39,9 @@ def train(
     trace: Annotated[bool, Parameter(negative="")] = False,
     plot: Path | None = None,
     report: Path | None = None,
+    stream: Annotated[bool, Parameter(negative="")] = False,
+    dask: str | None = None,
+    resume: Path | None = None,
     json: Json = False,
     reading: Reading = READING,
     columns: Columns = COLUMNS,
@@ -50,53 +63,55 @@ def train(
         Draw the boundary as .png, .svg or .pdf, or its every move as .gif.
     report
         Write an HTML report that steps through the updates.
+    stream
+        Train in bounded memory, on files of any size.
+    dask
+        Train on a cluster: local, or the address of a Dask scheduler.
+    resume
+        Go on from this model, with its encoding and its settings.
     """
-    if test is not None and cv is not None:
-        raise InputError("--test and --cv both measure the held-out accuracy. Choose one.")
+    _check_together(test=test, cv=cv, trace=trace, plot=plot, report=report, stream=stream, dask=dask, resume=resume)
     if test == "-" and "-" in data:
         raise InputError("Standard input can be read only once. Give the training or the test data as a file.")
     check_outputs([output, plot, report], [*data, test])
+    check_outputs([plot, report], [resume])
     with progress("Reading") as bar:
         from rosenblatt.cli import summary
-        from rosenblatt.data.encoder import TableEncoder
-        from rosenblatt.data.reading import read_dataset, read_like
-        from rosenblatt.workflow import fitting
-        from rosenblatt.workflow.evaluation import evaluate
+        from rosenblatt.cli.job import Job
 
         if plot:
             from rosenblatt.plot.files import check_figure_path
 
             check_figure_path(plot)
         animated = plot is not None and plot.suffix.lower() == ".gif"
-        estimator = training.estimator(trace=trace or animated or bool(report and not training.penalty))
-        encoder = TableEncoder(training.scales, **columns.encoder_arguments())
-        dataset = read_dataset(data, reading)
-        if test is not None:  # A test file that cannot be read should fail before training, not after.
-            blocks = read_like([test], dataset.schema, reading, labelled=True)
-            blocks = chain([next(blocks)], blocks)
-        if cv is not None:
-            bar.stage("Cross-validating")
-            folds = fitting.cross_validate(dataset, encoder, estimator, training.init, cv, training.seed)
-
-        bar.stage("Training")
-        trained = fitting.train(dataset, encoder, estimator, training.init)
+        job = Job(data, test, reading, columns, training, bar.stage)
+        traced = trace or animated or bool(report and not training.penalty)
+        if resume:
+            trained = job.resume(resume, stream, traced)
+        else:
+            trained = (
+                job.on_cluster(dask) if dask is not None else job.streamed() if stream else job.in_memory(cv, traced)
+            )
 
         bar.stage("Summing up")
         result = _result(trained)
         lines = summary.what_was_read(trained.model.schema_, trained.model[0], trained.counts, trained.description)
+        lines += summary.where_it_trained(trained, resume)
         lines += [summary.how_it_stopped(trained.model[1]), *summary.why_not_converged(trained)]
         lines.append(summary.accuracy("Training accuracy", trained.accuracy, result["baseline_accuracy"]))
-        if cv is not None:
+        if (folds := job.folds) is not None:
             result |= {"test_accuracy": folds.mean(), "fold_accuracies": folds}
             spread = f", from {terminal.percent(folds.min())} to {terminal.percent(folds.max())} over {cv} folds"
             lines.append(summary.accuracy("Held-out accuracy", folds.mean(), result["baseline_accuracy"], spread))
-        if test is not None:
-            tested = evaluate(trained.model, blocks)
+        if tested := job.tested(trained):
             summary.tell_unseen(tested)
             result |= {"test_accuracy": tested.accuracy, "test_rows": tested.rows}
             lines.append(
                 summary.accuracy("Test accuracy", tested.accuracy, tested.baseline, f" on {tested.rows:,} rows")
             )
+        if trained.unseen:
+            summary.tell_new(trained.unseen)
+            result["unseen"] = asdict(trained.unseen)
         lines += summary.equations(trained.model)
 
         bar.stage("Writing")
@@ -109,6 +124,14 @@ def train(
         else:
             terminal.say(update_table(trained))
     terminal.say_json(result) if json else terminal.say(lines)
+
+
+def _check_together(**options: Any) -> None:
+    given = {name for name, value in options.items() if value is not None and value is not False}
+    for first, others, reason in _CLASHES:
+        for second in others:
+            if {first, second} <= given:
+                raise InputError(f"--{first} does not go with --{second}: {reason}.")
 
 
 def _result(trained: "Trained") -> dict[str, Any]:

@@ -1,1 +1,5 @@
-"""Training on Dask."""
+"""Training on a Dask cluster, by iterative parameter mixing."""
+
+from rosenblatt.distributed.collections import fit
+
+__all__ = ["fit"]

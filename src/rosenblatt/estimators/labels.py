@@ -36,7 +36,7 @@ def as_labels(y: Any) -> np.ndarray:
 
 def find_classes(y: np.ndarray) -> np.ndarray:
     """The sorted labels that occur, of which there must be two or more."""
-    pieces = [_distinct(y[start : start + _PIECE]) for start in range(0, len(y), _PIECE)]
+    pieces = [distinct_labels(y[start : start + _PIECE]) for start in range(0, len(y), _PIECE)]
     classes = np.unique(np.concatenate(pieces)) if pieces else y
     if classes.dtype.kind == "f":
         if not np.isfinite(classes).all():
@@ -77,8 +77,8 @@ def listed(values: np.ndarray, most: int = 20) -> str:
     return ", ".join(map(repr, values[:most].tolist())) + (", ..." if len(values) > most > 1 else "")
 
 
-def _distinct(labels: np.ndarray) -> np.ndarray:
-    if labels.dtype == object:
+def distinct_labels(labels: np.ndarray) -> np.ndarray:
+    if labels.dtype == object or not len(labels):
         return np.fromiter(set(labels), object)
     ordered = np.sort(labels.view(np.uint8) if labels.dtype == bool else labels).view(labels.dtype)
     return ordered[np.r_[True, ordered[1:] != ordered[:-1]]]

@@ -14,9 +14,13 @@ from rosenblatt.data.dataset import Dataset
 from rosenblatt.data.encoder import TableEncoder
 from rosenblatt.data.schema import Schema
 from rosenblatt.errors import InputError, Notice
+from rosenblatt.estimators.blocks import Limits, check_supported
+from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.labels import class_numbers
 from rosenblatt.estimators.primal import Perceptron
 from rosenblatt.workflow.models import assembled
+from rosenblatt.workflow.options import in_flags
+from rosenblatt.workflow.unseen import Unseen
 
 
 @dataclass
@@ -29,6 +33,8 @@ class Trained:
     description: list[str]  # how the files were read
     dataset: Dataset | None = None  # The rows and their features, where they were held in memory.
     features: Any = None
+    unseen: Unseen | None = None  # after resuming
+    partitions: int | None = None  # on a cluster
 
 
 def train(dataset: Dataset, encoder: TableEncoder, estimator: Any, init: float | None = None) -> Trained:
@@ -91,6 +97,21 @@ def classes_of(schema: Schema) -> np.ndarray:
             "Check --label and --classes."
         )
     return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
+
+
+def features_of(encoder: TableEncoder, X: Any) -> Any:
+    """The features of training rows, without the notices that were given once for all the blocks."""
+    return encoder._transform(X, quiet=True)
+
+
+def check_limits(estimator: Any, limits: Limits, flag: str) -> None:
+    """Refuse, in the command's words, what the way of training that `flag` chooses cannot do."""
+    if isinstance(estimator, DualPerceptron):
+        raise InputError(f"--dual and --kernel do not go with {flag}: the dual form needs all the rows in memory.")
+    try:
+        check_supported(estimator, limits, flag)
+    except InputError as error:
+        raise InputError(in_flags(str(error))) from None
 
 
 def _fit(estimator: Any, features: Any, numbers: np.ndarray, init: float | None) -> None:

@@ -2,36 +2,40 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from rosenblatt.errors import InputError
 
-_FLAGS = {"eta0": "rate", "max_iter": "epochs", "random_state": "seed", "n_jobs": "jobs"}
+_FLAGS = {"eta0": "rate", "max_iter": "epochs", "random_state": "seed", "n_jobs": "jobs", "fit_intercept": "intercept"}
+# Where the command's defaults differ from the estimators': without and with `textbook`.
+_BEST = {"margin": "auto", "multiclass": "joint"}
+_PLAIN = {"margin": 0.0, "multiclass": "ovr", "keep": "last", "shuffle": False, "tol": None}
 
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """None leaves a choice to the defaults, which `textbook` changes."""
+    """None leaves a choice to the defaults, which `textbook` changes, or to the model that is resumed."""
 
     textbook: bool = False
     """Default to the plain algorithm: no scaling, file order, no margin, one against the rest, last weights."""
-    rate: float = 1.0
-    """The size of a step."""
-    epochs: int = 1000
-    """Stop after this many epochs."""
+    rate: float | None = None
+    """The size of a step; 1 by default."""
+    epochs: int | None = None
+    """Stop after this many epochs; 1000 by default."""
     max_updates: int | None = None
     """Stop after this many updates."""
     tol: str | None = None
     """When to give up: auto (the default), none, or the least fall of the mean loss that counts."""
-    seed: int = 0
-    """The seed of shuffling, random updates and --cv."""
+    seed: int | None = None
+    """The seed of shuffling, random updates and --cv; 0 by default."""
     init: float | None = None
     """Start every weight at this value, and the intercept at 0."""
-    update: Literal["online", "batch", "random"] = "online"
-    """Update at each mistake, on all the mistakes at once, or on mistakes drawn at random."""
-    mistake: Literal["margin", "prediction"] = "margin"
-    """A row is a mistake when y·score is at most the margin, or when its prediction is wrong."""
+    update: Literal["online", "batch", "random"] | None = None
+    """Update at each mistake (the default), on all the mistakes at once, or on mistakes drawn at random."""
+    mistake: Literal["margin", "prediction"] | None = None
+    """A row is a mistake when y·score is at most the margin (the default), or when its prediction is wrong."""
     margin: str | None = None
     """A number, or auto (the default), which scales with the data."""
     keep: Literal["auto", "last", "average", "pocket", "vote"] | None = None
@@ -56,68 +60,72 @@ class TrainingOptions:
     """The strength of the penalty; 0.0001 by default."""
     l1_ratio: float | None = None
     """The share of L1 in elasticnet; 0.15 by default."""
-    balanced: bool = False
+    balanced: bool | None = None
     """Give each class the same total weight."""
-    intercept: bool = True
-    """Whether to learn an intercept."""
+    intercept: bool | None = None
+    """Whether to learn an intercept. By default yes."""
     scale: bool | None = None
     """Whether to scale numbers. By default yes."""
     shuffle: bool | None = None
     """Whether to shuffle the rows in each epoch. By default yes."""
     jobs: int | None = None
-    """Threads that share the classes, when each trains against the rest."""
+    """Threads that share the classes, when each trains against the rest. With --dask local, the workers."""
 
     @property
     def scales(self) -> bool:
         return not self.textbook if self.scale is None else self.scale
 
     def estimator(self, trace: bool = False) -> Any:
-        """An unfitted `Perceptron` or `DualPerceptron`. A default gives way wherever a given option rules it out."""
+        """An unfitted `Perceptron` or `DualPerceptron`."""
+        from rosenblatt.estimators.dual import DualPerceptron
+        from rosenblatt.estimators.primal import Perceptron
+
+        kind = DualPerceptron if self._is_dual else Perceptron
+        return kind(**self._arguments(kind().get_params() | _BEST, trace))
+
+    def resumed(self, stored: Mapping[str, Any], trace: bool = False) -> dict[str, Any]:
+        """The arguments of a `Perceptron` that goes on from one with these."""
+        if self.init is not None:
+            raise InputError("--init does not go with --resume, which starts from the model's weights.")
+        if self._is_dual:
+            raise InputError("--dual and --kernel do not go with --resume, which needs the primal form.")
+        try:
+            return self._arguments(stored, trace)
+        except InputError as error:
+            raise InputError(f"{error} With --resume, an option that is not given is as in the model.") from None
+
+    @property
+    def _is_dual(self) -> bool:
+        return bool(self.dual) or self.kernel is not None
+
+    def _arguments(self, defaults: Mapping[str, Any], trace: bool) -> dict[str, Any]:
+        """A default gives way wherever a given option rules it out."""
         from rosenblatt.estimators.arguments import check_arguments
 
-        plain, dual = self.textbook, self.dual or self.kernel is not None
-        self._check_relevance(dual)
-        arguments = {
-            "eta0": self.rate,
-            "max_iter": self.epochs,
-            "max_updates": self.max_updates,
-            "tol": _parsed(self.tol, None if plain else "auto"),
-            "random_state": self.seed,
-            "update": self.update,
-            "mistake": self.mistake,
-            "margin": _parsed(self.margin, 0.0 if plain or self.mistake == "prediction" else "auto"),
-            "keep": self.keep or ("last" if plain else "auto"),
-            "multiclass": self.multiclass or ("ovr" if plain or self.penalty else "joint"),
-            "class_weight": "balanced" if self.balanced else None,
-            "fit_intercept": self.intercept,
-            "shuffle": not plain if self.shuffle is None else self.shuffle,
-            "n_jobs": self.jobs,
-            "trace": trace,
-        }
-        for name in ("kernel", "degree", "coef0", "cache_size", "penalty", "alpha", "l1_ratio"):
-            if getattr(self, name) is not None:
-                arguments[name] = getattr(self, name)
-        if dual:
-            from rosenblatt.estimators.dual import DualPerceptron
-
-            estimator: Any = DualPerceptron(gamma=_parsed(self.gamma, "scale")).set_params(**arguments)
-        else:
-            from rosenblatt.estimators.primal import Perceptron
-
-            estimator = Perceptron().set_params(**arguments)
+        arguments = {**defaults, **(_PLAIN if self.textbook else {}), "trace": trace}
+        if self.mistake == "prediction":
+            arguments["margin"] = 0.0
+        if self.penalty:
+            arguments["multiclass"] = "ovr"
+        if self.balanced is not None:
+            arguments["class_weight"] = "balanced" if self.balanced else None
+        self._check_relevance(self._is_dual, self.penalty or arguments.get("penalty"))
+        for name in arguments.keys() - {"trace"}:
+            if (given := getattr(self, _FLAGS.get(name, name), None)) is not None:
+                arguments[name] = _parsed(given) if name in ("tol", "margin", "gamma") else given
         try:
-            check_arguments(estimator.get_params())
+            check_arguments(arguments)
         except InputError as error:
-            raise InputError(_in_flags(str(error))) from None
-        return estimator
+            raise InputError(in_flags(str(error))) from None
+        return arguments
 
-    def _check_relevance(self, dual: bool) -> None:
+    def _check_relevance(self, dual: bool, penalty: str | None) -> None:
         for given, allowed, complaint in (
             (self.init, not dual, "--init does not go with --dual or --kernel: the dual form starts from zero."),
             (self.init, math.isfinite(self.init or 0), "--init must be a finite number."),
             (self.penalty, not dual, "--penalty does not go with --dual or --kernel: it needs the primal form."),
-            (self.alpha, self.penalty, "--alpha is the strength of a penalty. Add --penalty."),
-            (self.l1_ratio, self.penalty == "elasticnet", "--l1-ratio needs --penalty elasticnet."),
+            (self.alpha, penalty, "--alpha is the strength of a penalty. Add --penalty."),
+            (self.l1_ratio, penalty == "elasticnet", "--l1-ratio needs --penalty elasticnet."),
             (self.degree, self.kernel == "poly", "--degree needs --kernel poly."),
             (self.coef0, self.kernel == "poly", "--coef0 needs --kernel poly."),
             (self.gamma, self.kernel in ("poly", "rbf"), "--gamma needs --kernel poly or --kernel rbf."),
@@ -128,17 +136,17 @@ class TrainingOptions:
                 raise InputError(complaint)
 
 
-def _parsed(text: str | None, default: Any) -> Any:
+def _parsed(text: str) -> Any:
     """A number, None, or a word for the estimator to judge."""
-    if text is None:
-        return default
     try:
         return float(text)
     except ValueError:
         return None if text.lower() == "none" else text.lower()
 
 
-def _in_flags(message: str) -> str:
+def in_flags(message: str) -> str:
+    """A message about arguments of an estimator, in the command's words."""
+
     def flag(match: re.Match[str]) -> str:
         return f"--{_FLAGS.get(match[1], match[1]).replace('_', '-')} {match[2] or match[3]}"
 

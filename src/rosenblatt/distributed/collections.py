@@ -1,0 +1,113 @@
+"""`fit`: from Dask arrays and data frames to a fitted `Perceptron`."""
+
+from copy import copy
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.distributed import cluster, mixing, partitions
+from rosenblatt.errors import InputError
+from rosenblatt.estimators.blocks import Block, check_supported
+from rosenblatt.estimators.inputs import check_finite, check_lengths, checked_rows
+from rosenblatt.estimators.labels import as_labels, class_numbers, distinct_labels, find_classes
+from rosenblatt.estimators.primal import Perceptron
+
+
+def fit(estimator: Perceptron, X: Any, y: Any, client: Any = None) -> Perceptron:
+    """Train a copy of `estimator` on a cluster, and return it as an ordinary fitted `Perceptron`.
+
+    X is a Dask array with dense or sparse blocks, or a Dask data frame of numbers, and y is a Dask array or series.
+    `client` defaults to the current one; with none, the partitions train on threads of this process.
+    The result depends on the partitions and on `random_state`, never on the workers.
+    """
+    cluster.require_dask()
+    check_supported(estimator, mixing.LIMITS, "rosenblatt.distributed.fit")
+    row_parts, label_parts = _aligned(X, y)
+    fitted = copy(estimator)
+    fitted.__dict__.pop("feature_names_in_", None)
+    if all(isinstance(name, str) for name in getattr(X, "columns", [None])):
+        fitted.feature_names_in_ = np.array(X.columns, dtype=object)
+    with cluster.given_or_current(client) as client:
+        blocks, classes = _blocks(client, row_parts, label_parts)
+        ready, census = partitions.prepare(client, fitted, blocks, classes)
+        del blocks  # The workers may now forget the rows as they were before dealing.
+        mixing.fit_partitions(client, fitted, ready, classes, census, None)
+    fitted._warn_if_cut_short()
+    return fitted
+
+
+def _aligned(X: Any, y: Any) -> tuple[np.ndarray, list[Any]]:
+    """Delayed parts: of X a row for each partition, with its blocks from left to right, and of y one each."""
+    import dask
+    import dask.array
+
+    if not dask.is_dask_collection(X) or getattr(X, "ndim", None) != 2:
+        raise InputError("X must be a two-dimensional Dask array or a Dask data frame. For rows in memory, use fit.")
+    if not dask.is_dask_collection(y):
+        y = dask.array.from_array(as_labels(y), chunks=-1)
+    if y.ndim != 1 and y.shape[1:] != (1,):
+        raise InputError(f"y must be one column of labels, but it has {y.shape[1]} columns.")
+    if _sizes(y) is not None or _sizes(X) is not None or X.npartitions != y.npartitions:
+        sizes = _sizes(X) or _counted_sizes(X)
+        if _sizes(y) is None:
+            y = y.copy().compute_chunk_sizes() if hasattr(y, "chunks") else y.to_dask_array(lengths=True)
+        check_lengths(np.empty((sum(sizes), 0)), y)
+        y = y.rechunk({0: sizes})
+    rows = np.array(X.to_delayed(), dtype=object) if hasattr(X, "chunks") else _column(X.to_delayed())
+    return rows, list(y.to_delayed().ravel() if hasattr(y, "chunks") else y.to_delayed())
+
+
+def _sizes(collection: Any) -> tuple[int, ...] | None:
+    """The rows of each partition, if Dask knows them."""
+    sizes = getattr(collection, "chunks", [[np.nan]])[0]
+    return None if np.isnan(sizes).any() else sizes
+
+
+def _counted_sizes(X: Any) -> tuple[int, ...]:
+    return tuple(X.copy().compute_chunk_sizes().chunks[0] if hasattr(X, "chunks") else X.map_partitions(len).compute())
+
+
+def _column(parts: list[Any]) -> np.ndarray:
+    column = np.empty((len(parts), 1), object)
+    for number, part in enumerate(parts):
+        column[number, 0] = part
+    return column
+
+
+def _blocks(client: Any, row_parts: np.ndarray, label_parts: list[Any]) -> tuple[list[Any], np.ndarray]:
+    """Futures of the blocks that have rows, and the classes."""
+    futures = client.compute([*label_parts, *row_parts.ravel()])
+    labels, rows, across = futures[: len(label_parts)], futures[len(label_parts) :], row_parts.shape[1]
+    found = client.gather([cluster.submit(client, partial(_labels_in, at), part) for at, part in enumerate(labels)])
+    if not any(map(len, found)):
+        raise InputError("X has no rows.")
+    classes = find_classes(as_labels(np.concatenate([part for part in found if len(part)])))
+    blocks = [
+        cluster.submit(client, partial(_block, at, classes), labels[at], *rows[at * across : (at + 1) * across])
+        for at in range(len(labels))
+    ]
+    return blocks, classes
+
+
+def _labels_in(number: int, y: Any) -> np.ndarray:
+    try:
+        return distinct_labels(as_labels(np.asarray(y).reshape(-1)))
+    except ValueError as error:
+        raise InputError(f"Partition {number}: {error}") from None
+
+
+def _block(number: int, classes: np.ndarray, y: Any, *parts: Any) -> Block:
+    parts = tuple(part.to_scipy_sparse() if hasattr(part, "to_scipy_sparse") else part for part in parts)
+    X = parts[0] if len(parts) == 1 else sparse.hstack(parts) if sparse.issparse(parts[0]) else np.hstack(parts)
+    y = as_labels(np.asarray(y).reshape(-1))
+    try:
+        check_lengths(X, y)
+        if not len(y):
+            return np.empty(X.shape, np.float32), np.empty(0, np.int32)
+        X = checked_rows(Perceptron(), X, reset=True)
+        check_finite(X)
+    except ValueError as error:
+        raise InputError(f"Partition {number}: {error}") from None
+    return X, class_numbers(y, classes)
