@@ -1,0 +1,1 @@
+"""Rosenblatt beside its peers, in the same run. `make bench` runs it."""

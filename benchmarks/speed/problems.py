@@ -1,0 +1,70 @@
+"""The data of the cases. Each function returns the training rows and labels, then held-out ones."""
+
+import gzip
+import os
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
+FLIPPED = 0.05
+HELD_OUT = 20_000
+
+
+class AbsentError(Exception):
+    """A case's data is not on this machine."""
+
+
+def dense(rows, width, dtype=np.float64):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((rows + HELD_OUT, width), dtype=dtype)
+    y = np.where((X @ rng.standard_normal(width, dtype=dtype) > 0) ^ (rng.random(len(X)) < FLIPPED), 1, -1)
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def wide(rows, classes, width=262_144, values=50):
+    """Sparse rows. A feature's frequency falls as 1 / rank, as that of words does, and ranks are scattered."""
+    rng, count = np.random.default_rng(0), rows + HELD_OUT
+    ranks = np.sort((width - values) ** rng.random((count, values)), axis=1).astype(np.int32) - 1
+    ranks = np.maximum.accumulate(ranks - np.arange(values), axis=1) + np.arange(values)  # None occurs twice in a row.
+    indices = np.sort(rng.permutation(width).astype(np.int32)[ranks], axis=1)
+    starts = np.arange(count + 1, dtype=np.int32) * values
+    X = sparse.csr_matrix((rng.integers(1, 1001, count * values) / 1000, indices.ravel(), starts), (count, width))
+    planes = rng.standard_normal((width, classes))
+    scores = X @ planes
+    y = (scores - scores.mean(axis=0)).argmax(axis=1)
+    y = np.where(rng.random(count) < FLIPPED, (y + rng.integers(1, classes, count)) % classes, y)
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def fashion(dtype=np.float64):
+    """Fashion-MNIST (Xiao, Rasul and Vollgraf, 2017), pixels / 255."""
+    if not FASHION.is_dir():
+        raise AbsentError("install Debian's dataset-fashion-mnist, or set FASHION_MNIST to a folder with its files")
+
+    def part(name, header):
+        return np.frombuffer(gzip.decompress((FASHION / f"{name}-ubyte.gz").read_bytes()), np.uint8, offset=header)
+
+    def half(name):
+        return part(f"{name}-images-idx3", 16).reshape(-1, 784).astype(dtype) / 255, part(f"{name}-labels-idx1", 8)
+
+    return *half("train"), *half("t10k")
+
+
+def sonar():
+    """Gorman and Sejnowski's sonar returns. The training rows stand for the held-out ones too."""
+    if not (path := SHARED / "tables" / "sonar.csv").exists():
+        raise AbsentError("../shared/data/tables/sonar.csv is not there")
+    table = np.loadtxt(path, delimiter=",", dtype=str)
+    return 2 * (table[:, :-1].astype(float), np.where(table[:, -1] == "M", 1, -1))
+
+
+def write_libsvm(path, X, y, after_label=""):
+    """Two classes. Vowpal Wabbit's format differs by a bar after the label."""
+    with open(path, "w") as file:
+        for row, label in enumerate(y):
+            part = slice(*X.indptr[row : row + 2])
+            pairs = " ".join(map("{}:{}".format, (X.indices[part] + 1).tolist(), X.data[part].tolist()))
+            file.write(f"{2 * label - 1}{after_label} {pairs}\n")
