@@ -50,7 +50,7 @@ def write_gif(subject: Subject, path: Path) -> None:
         screen.show(frame)
         canvas.draw()
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        images.append(image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+        images.append(image.quantize(255, dither=Image.Dither.NONE))
     pauses = [screen.interval] * (len(images) - 1) + [_LAST_PAUSE]
     images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0)
 
