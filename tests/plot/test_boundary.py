@@ -138,3 +138,10 @@ def test_bad_input_is_refused_before_a_figure_opens(model, X, y, message):
     with pytest.raises(ValueError, match=message):
         boundary(model(), X, y)
     assert not pyplot.get_fignums()
+
+
+def test_the_power_of_ten_of_large_values_keeps_clear_of_the_note():
+    ax = boundary(assigned([[0, 0]], [0]), BOOK_X * 1e12, BOOK_Y)
+    assert says(ax, "1e12")
+    (note,) = [text for text in ax.texts if "weights are zero" in text.get_text()]
+    assert not ax.yaxis.get_offset_text().get_window_extent().overlaps(note.get_window_extent())

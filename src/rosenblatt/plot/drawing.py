@@ -27,6 +27,7 @@ class Sheet:
     def __init__(self, ax: Axes) -> None:
         self.ax, self.lettering = ax, Lettering()
         ax.spines[["top", "right"]].set_visible(False)
+        ax.yaxis.get_offset_text().set(x=-0.01, ha="right")  # A power of ten would otherwise print over the notes.
 
     def head(self, title: str, notes: Sequence[str], spare_lines: int = 0) -> tuple[Text, Text]:
         """Write a title, and under it the notes."""
@@ -64,7 +65,8 @@ class Sheet:
         for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
             self.lettering.write(text, _within(name, 26))
         if title:
-            legend.set_title("name", {"size": size})
+            legend.get_title().set_fontsize(size)
+            legend.set_title("name")
             legend.set_alignment("left")
             self.lettering.write(legend.get_title(), _within(title, 26))
 
@@ -92,10 +94,12 @@ class Sheet:
         for own in present[np.argsort(-sizes, kind="stable")].tolist():  # Rare classes go on top.
             look: dict[str, Any] = {"marker": marker(own), "color": colour(own), "ec": "white", "lw": width / 14}
             size = (width * (0.85 if marker(own) in "sD" else 1.0 if marker(own) == "o" else 1.15)) ** 2
-            drawn.append(ax.scatter(*points[labels == own].T, s=size, gid=f"class-{own}", zorder=2, **look))
+            across, up = points[labels == own].T
+            drawn.append(ax.scatter(across, up, s=size, gid=f"class-{own}", zorder=2, **look))
         crowded = wrong.sum() > 60
         ring: dict[str, Any] = {"fc": "none", "ec": INK, "lw": 0.5 if crowded else 1.0, "alpha": 0.6 if crowded else 1}
-        drawn.append(ax.scatter(*points[wrong].T, s=(1.9 * width) ** 2, gid="mistakes", zorder=2.5, **ring))
+        across, up = points[wrong].T
+        drawn.append(ax.scatter(across, up, s=(1.9 * width) ** 2, gid="mistakes", zorder=2.5, **ring))
         ax.set(xlim=picture.limits[:, 0], ylim=picture.limits[:, 1])
         return drawn
 

@@ -74,7 +74,7 @@ def _sheet(ax: Axes | None, height: float = FIGURE["figsize"][1]) -> Sheet:
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.figure(**FIGURE | {"figsize": (FIGURE["figsize"][0], height)}).add_subplot()
+        ax = pyplot.figure(figsize=(FIGURE["figsize"][0], height), layout=FIGURE["layout"]).add_subplot()
     return Sheet(ax)
 
 

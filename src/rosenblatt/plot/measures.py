@@ -28,6 +28,7 @@ class Largest:
     @classmethod
     def of(cls, model: Fitted, place: Callable[[int], str] = row_number) -> "Largest":
         perceptron, notes = model.perceptron, []
+        name: Callable[[int], str]
         if model.coef is not None:
             values, positions, name = model.coef, np.arange(model.width), model.name
             title, quantity, things = "Weights", "weight", "features"

@@ -204,7 +204,7 @@ def _padded(points: np.ndarray, share: float) -> np.ndarray:
 
 
 def _grid(limits: np.ndarray, side: int) -> np.ndarray:
-    return np.stack(np.meshgrid(*np.linspace(*limits, side).T), axis=2)
+    return np.stack(np.meshgrid(*np.linspace(limits[0], limits[1], side).T), axis=2)
 
 
 def _main_direction(rows: np.ndarray, normal: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The entries that describe a model's data, its encoder and its schema, checked as they come back from a file."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -14,7 +15,7 @@ from rosenblatt.storage.archive import Arrays
 from rosenblatt.storage.entries import Scalar, fits, require, take, take_floats, take_integers, typed
 
 _DECIMALS = (None, "point", "comma")
-_annotations = cache(get_type_hints)
+_annotations: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def check_widths(encoder: TableEncoder, estimator: Any) -> None:
