@@ -11,3 +11,6 @@ class UndecidedError(ArithmeticError):
 
 class Notice(UserWarning):
     """The job went on, but with a choice that its user should know of."""
+
+    kind: str | None = None
+    """What it has in common with notices that differ only in their line and value."""

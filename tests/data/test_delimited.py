@@ -94,6 +94,7 @@ def test_another_encoding_must_be_named(write, encoding):
     ("text", "names", "rows"),
     [
         ("1,2,a\n3,4,b\n", ["x1", "x2"], 2),
+        pytest.param("1,2,a\n3,4,b\n" * 20, ["x1", "x2"], 40, id="many copies of the first row"),
         ("0,0,0\n0,1,1\n1,0,1\n1,1,0\n", ["x1", "x2"], 4),
         ("0,1,2\n3,4,1\n5,6,2\n7,7,1\n1,1,2\n", ["x1", "x2"], 5),
         ("red,big,yes\nblue,big,no\nred,small,no\n", ["x1", "x2"], 3),
@@ -126,6 +127,10 @@ def test_options_override_the_guesses(write):
     [
         ("a,b,c\n1,2,x\n3,4,5,y\n6,7,x\n", r"line 3: 4 fields, but the header has 3\. Quote"),
         ("a,b,c\n1,2,x\n3,y\n6,7,x\n", r"line 3: 2 fields, but the header has 3"),
+        ("a,b,c\n1,2,x\n3,4,y\n\nSource: a survey\n", r"line 5: 1 field.*remove the line if it is not data"),
+        pytest.param(
+            "x,1,\ny,2,\nx,3,\n" * 400 + "x,3,4\n", r"line 1201: .*add a header", id="a column that starts late"
+        ),
         ("a,b,c\n1,2,x\n1,000,4,\n6,7,x\n", r"line 3: 4 fields"),
         ("a,b,c\n9,1,2,x\n8,3,4,y\n7,6,7,x\n", r"line 2: 4 fields, but the header has 3"),
         ('a,b\n1,x\n2,"y\n3,x\n', r"line 3: a quote opens.*--no-quotes"),

@@ -102,6 +102,14 @@ def test_spellings_are_one_category_unless_kept_apart(write):
     assert TableEncoder().fit(X).get_feature_names_out().tolist() == ["c=A", "c=a", "n"]
 
 
+def test_accents_typed_either_way_are_one_spelling():
+    assert names({"c": ["Zu\u0308rich", "Zu\u0308rich", "Z\xfcrich", "Bern"]}) == ["c=Bern", "c=Z\xfcrich"]
+
+
+def test_a_time_in_the_range_of_a_spreadsheets_days_is_a_measurement():
+    assert names({"lap time": [45294, 45299, 38000]}) == ["lap time"]
+
+
 def test_text_becomes_words_and_pairs():
     assert set(names({"t": ["Not good", "好吃!"]}, text="t")) == {
         f"t:{gram}" for gram in ["not", "good", "not good", "好", "吃", "!", "好 吃", "吃 !"]
@@ -125,6 +133,7 @@ def test_a_stray_word_is_a_gap_and_its_line_is_named(write):
         ("n", pd.date_range("2024-01-01", periods=100)),
         ("n", ["31/01/2024", "1.2.24 10:30", "Jan 5, 2024", "5 March 2024"] * 25),
         ("order_date", [20240131, 20240201] * 50),
+        ("Start date", [45294, 45299.5] * 50),
     ],
 )
 def test_counters_and_dates_are_left_out_in_every_fold(name, column):

@@ -56,7 +56,7 @@ def test_tables(shared_data, name, options, rows, columns, label, count):
 def test_libsvm_files_match_scikit_learn(shared_data, name):
     X, y = read(shared_data / "libsvm" / name)
     expected, labels = load_svmlight_file(str(shared_data / "libsvm" / name))
-    assert (X != expected).nnz == 0
+    assert (expected != X).nnz == 0
     np.testing.assert_array_equal(y, labels)
 
 

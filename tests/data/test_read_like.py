@@ -28,10 +28,14 @@ def like(write):
     return read
 
 
-@pytest.mark.parametrize("text", ["a,b\n5,6\n", "more,b,y,a\nx,6,,5\n", "5,6\n", "5,6,yes\n", "5 6", "b;a\n6,0;5\n"])
-@pytest.mark.filterwarnings("ignore:.*has a decimal comma")
+@pytest.mark.parametrize("text", ["a,b\n5,6\n", "more,b,y,a\nx,6,,5\n", "5,6\n", "5,6,yes\n", "5 6"])
 def test_one_row_in_any_form(like, text):
     assert like(NAMED, text).X.to_dict("list") == {"a": [5], "b": [6]}
+
+
+def test_another_decimal_mark_than_training_had(like):
+    with pytest.warns(Notice, match="has a decimal comma, unlike the training data"):
+        assert like(NAMED, "b;a\n6,0;5\n").X.to_dict("list") == {"a": [5], "b": [6]}
 
 
 def test_names_match_whatever_their_case(like):
@@ -46,7 +50,8 @@ def test_words_with_no_header_are_a_row(like, text):
 
 
 def test_every_row_is_kept_for_prediction(like):
-    block = like("t,a,b,y\nu,1,2,x\nv,3,4,z\n", "w,,,\nu,1,,x\nTotal,1,2,\n")
+    with pytest.warns(Notice, match="line 3: this looks like a row of totals"):
+        block = like("t,a,b,y\nu,1,2,x\nv,3,4,z\n", "w,,,\nu,1,,x\nTotal,1,2,\n")
     assert block.lines.tolist() == [1, 2, 3]
     np.testing.assert_array_equal(like(NAMED, "5,\n").X, [[5, np.nan]])
 

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from rosenblatt.cli.parameters import READING, Data, Json, Model, Reading
+from rosenblatt.cli.parameters import READING, Data, Json, Model, Reading, without
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import percent, say, say_json, table
+from rosenblatt.data.spelling import counted
 
 if TYPE_CHECKING:
     from rosenblatt.workflow.evaluation import Evaluation
@@ -21,7 +22,7 @@ def evaluate(model: Model, data: Data, /, *, json: Json = False, reading: Readin
         from rosenblatt.workflow import evaluation
         from rosenblatt.workflow.models import schema_of
 
-        fitted = load(model)
+        fitted, reading = load(model), without(reading, "features", "ignore", "positive")
         result = evaluation.evaluate(fitted, read_like(data, schema_of(fitted), reading, labelled=True))
     summary.tell_unseen(result)
     if json:
@@ -29,7 +30,7 @@ def evaluate(model: Model, data: Data, /, *, json: Json = False, reading: Readin
         labels = {"labels": result.labels, "unseen_labels": result.unseen}
         say_json(figures | labels | {"confusion": result.confusion, "per_class": result.per_class()})
     else:
-        say([summary.accuracy("Accuracy", result.accuracy, result.baseline, f" on {result.rows:,} rows"), ""])
+        say([summary.accuracy("Accuracy", result.accuracy, result.baseline, f" on {counted(result.rows, 'row')}"), ""])
         say([*_per_class(result), "", *_confusion(result)])
 
 

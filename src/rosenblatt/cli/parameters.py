@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
+from rosenblatt.cli.terminal import tell
 from rosenblatt.data.options import ColumnOptions, ReadOptions
 from rosenblatt.errors import InputError
 
@@ -35,9 +37,19 @@ Columns = Annotated[ColumnOptions, Parameter(name="*", group=Group("Columns", so
 READING, COLUMNS = ReadOptions(), ColumnOptions()
 
 
+def without(reading: ReadOptions, *names: str) -> ReadOptions:
+    """The options but those that a trained model has settled. One that was given gets a note."""
+    given: dict[str, Any] = {name: None for name in names if getattr(reading, name) is not None}
+    for name in given:
+        tell(f"Note: --{name} has no effect here: the model goes by what it was trained with.")
+    return replace(reading, **given)
+
+
 def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[str | Path | None]) -> None:
     """Refuse, before any work, an output that cannot be written or would take the place of another file in use."""
     taken = {Path(name): "an input" for name in inputs if name is not None}
+    if "-" in inputs and Path("/dev/stdin").is_file():
+        taken[Path("/dev/stdin")] = "the standard input"
     for output in filter(None, outputs):
         for other, role in taken.items():
             if output.resolve() == other.resolve() or (output.exists() and other.exists() and output.samefile(other)):

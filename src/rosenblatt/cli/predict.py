@@ -10,11 +10,12 @@ from typing import Annotated, Any, TextIO
 from cyclopts import Parameter
 
 from rosenblatt.atomic import replacing
-from rosenblatt.cli.parameters import READING, Data, Model, Reading, check_outputs
+from rosenblatt.cli.parameters import READING, Data, Model, Reading, check_outputs, without
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import inert
 
-_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+# A number, or a sign by itself.
+_HARMLESS = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?)?")
 
 
 def predict(
@@ -42,15 +43,17 @@ def predict(
         from rosenblatt.workflow.models import schema_of
 
         fitted = load(model)
+        reading = without(reading, "features", "ignore", "positive", "classes")
         blocks = read_like(data, schema_of(fitted), reading, labelled=False, id_column=id)
         if output is None:
-            _write(fitted, blocks, id, sys.stdout)
+            _write(fitted, blocks, sys.stdout)
         else:
             with replacing(output) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-                _write(fitted, blocks, id, file)
+                _write(fitted, blocks, file)
 
 
-def _write(model: Any, blocks: Iterable[Any], id_name: str | None, file: TextIO) -> None:
+def _write(model: Any, blocks: Iterable[Any], file: TextIO) -> None:
+    from rosenblatt.data.spelling import spell
     from rosenblatt.workflow import evaluation
     from rosenblatt.workflow.models import parts
 
@@ -59,10 +62,10 @@ def _write(model: Any, blocks: Iterable[Any], id_name: str | None, file: TextIO)
     for number, block in enumerate(blocks):
         winners, scores = evaluation.predict(model, block.X)
         columns = [[labels[winner] for winner in winners.tolist()], scores.tolist()]
-        if id_name is not None:
-            columns.insert(0, list(map(_cell, block.ids.tolist())))
+        if block.ids is not None:  # Workbooks hold 7 as 7.0, and Parquet holds a gap as NaN.
+            columns.insert(0, [_cell(spell(cell)) if cell == cell else "" for cell in block.ids.tolist()])
         if number == 0:
-            writer.writerow([*([] if id_name is None else [_cell(id_name)]), "prediction", "score"])
+            writer.writerow([*([] if block.ids is None else [_cell(block.id_name)]), "prediction", "score"])
         writer.writerows(zip(*columns, strict=True))
 
 
@@ -70,5 +73,5 @@ def _cell(value: Any) -> Any:
     """Text stays on its line, and gets an apostrophe where a spreadsheet would take it for a formula."""
     if not isinstance(value, str):
         return value
-    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value)
+    is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠")) and not _HARMLESS.fullmatch(value.strip())
     return "'" * is_formula + inert(value)

@@ -5,12 +5,14 @@ import re
 import sys
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 # Control characters, and those that reverse the direction of the text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_MOST_OF_A_KIND = 3
 
 
 def inert(text: Any) -> str:
@@ -33,13 +35,16 @@ def tell(message: str) -> None:
 
 @contextmanager
 def notices() -> Iterator[None]:
-    """Show each distinct warning once, as a plain line."""
+    """Show each distinct warning once, as a plain line, and only the first few of one kind."""
     told = set()
+    kinds: Counter[str] = Counter()
 
     def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        if str(message) not in told:
+        kind = getattr(message, "kind", None) or str(message)
+        if str(message) not in told and kinds[kind] < _MOST_OF_A_KIND:
             told.add(str(message))
-            tell(f"Note: {message}")
+            kinds[kind] += 1
+            tell(f"Note: {message}" + " Further notes like this are not shown." * (kinds[kind] == _MOST_OF_A_KIND))
 
     with warnings.catch_warnings():
         warnings.filterwarnings("always", category=UserWarning)

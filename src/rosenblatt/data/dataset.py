@@ -1,12 +1,13 @@
 """Rows as they were read, and where each came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rosenblatt.data import limits
 from rosenblatt.data.schema import Schema
 
 _PLACE_LEVELS = ["file", "line in file"]
@@ -35,7 +36,7 @@ class Places:
     def __call__(self, row: int) -> str:
         return f"{self.files[self.codes[row]]} {self.lines[row]}"
 
-    def only(self, rows: np.ndarray) -> "Places":
+    def only(self, rows: np.ndarray | slice) -> "Places":
         """The places of some of the rows."""
         return Places(self.files, self.codes[rows], self.lines[rows])
 
@@ -54,6 +55,7 @@ class Dataset:
     """A few short lines on how the file was read."""
     ids: np.ndarray | None = None
     """The cells of the id column, as they were spelled."""
+    id_name: str | None = None
 
     @property
     def lines(self) -> np.ndarray:
@@ -63,6 +65,17 @@ class Dataset:
     def place(self, row: int) -> str:
         """Where a row of X came from, such as "iris.data, line 12"."""
         return self.places(row)
+
+    def in_parts(self, width: int) -> Iterator["Dataset"]:
+        """The rows in parts so small that `width` numbers for each row, such as its scores, take bounded memory."""
+        step = max(1, limits.BLOCK_NUMBERS // max(width, 1))
+        if len(self.lines) <= step:
+            yield self
+            return
+        for start in range(0, len(self.lines), step):
+            rows = slice(start, start + step)
+            y, ids = (None if column is None else column[rows] for column in (self.y, self.ids))
+            yield replace(self, X=getattr(self.X, "iloc", self.X)[rows], y=y, places=self.places.only(rows), ids=ids)
 
 
 def as_frame(

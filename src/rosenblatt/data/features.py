@@ -93,7 +93,7 @@ def describe_plans(plans: Sequence[Plan]) -> list[str]:
         elif isinstance(plan, LeftOut):
             title, name = "Left out", f"{name} ({plan.reason})"
         elif isinstance(plan, CategoryPlan):
-            title, name = "Categories", f"{name} ({plan.width:,})"
+            title, name = "Categories, a feature for each value", f"{name} ({plan.width:,})"
         else:
             title, name = "Text", f"{name} ({counted(plan.width, 'n-gram')})"
         groups.setdefault(title, []).append(name)

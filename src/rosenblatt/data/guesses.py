@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
@@ -24,6 +25,8 @@ _DATE_NAME = re.compile(
     r"(?i:(.*[ _.-])?(date|datetime|timestamp|time|day|at|ts)([ _.-].*)?)|.*[a-z]Date|.*(日期|时间)"
 )
 _DATE_RANGES = [(19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12)]  # 20240131; seconds or milliseconds since 1970
+_SERIAL_NAME = re.compile(r"(?i:(.*[ _.-])?(date|datetime|datum)([ _.-].*)?)|.*[a-z]Date|.*日期")
+_SERIAL_DAYS = (10_000, 73_051)  # A spreadsheet's numbers for the days from 1927 to 2100.
 _WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*[^\d\s]{1,8}\s*")
 
 
@@ -36,6 +39,12 @@ def is_counter(name: str, numbers: NumberTally) -> bool:
         return True
     dense = numbers.count >= 0.4 * (numbers.high - numbers.low + 1)
     return numbers.count >= _FEW and dense and (numbers.rising or numbers.low <= 10)
+
+
+def _are_dates(name: str, numbers: NumberTally) -> bool:
+    """Numbers are dates only if the name says so too. A "time" of 40,000 is likelier a measurement than a day."""
+    ranges = _DATE_RANGES * bool(_DATE_NAME.fullmatch(name)) + [_SERIAL_DAYS] * bool(_SERIAL_NAME.fullmatch(name))
+    return any(low <= numbers.low and numbers.high <= high for low, high in ranges)
 
 
 @dataclass
@@ -79,8 +88,7 @@ class Planner:
         if numbers.count > strays and (strays <= max(1, numbers.count / 20) or few_words):
             if is_counter(name, numbers):
                 return "a row counter"
-            in_range = any(low <= numbers.low and numbers.high <= high for low, high in _DATE_RANGES)
-            return "dates" if in_range and _DATE_NAME.fullmatch(name) else "numbers"
+            return "dates" if _are_dates(name, numbers) else "numbers"
         if tally.dates > 0.8 * (strays + numbers.count):
             return "dates"
         if tally.first_word and all(map(is_run, [tally.first_word[1], *islice(tally.spellings, 20)])):
@@ -126,6 +134,7 @@ class Planner:
             for value in tally.numbers.values
         ]
         cells = [*zip(numerals, tally.numbers.counts.tolist(), strict=True), *tally.spellings.items()]
+        cells = [(unicodedata.normalize("NFC", cell), count) for cell, count in cells]
         for cell, count in sorted(cells, key=lambda item: (-item[1], item[0])):  # The commonest spelling names it.
             key = category_key(cell, self.decimal, self.keep_case)
             counts[key] += count

@@ -26,6 +26,7 @@ class Layout:
     span: slice
     start: int
     skipped: int
+    like_training: bool
 
     def describe(self) -> str:
         """Such as "header, 2 lines above the table skipped"."""
@@ -35,24 +36,38 @@ class Layout:
     def rows(self, records: Iterable[Record], advice: str = "") -> Iterator[Record]:
         """The rows of data, each checked to be as wide as the table."""
         first, last = self.span.start, self.span.stop
+        empty = None
         for line, row in records:
-            if line < self.start or not row or (_blank(row[0]) and self.width > 1 and all(map(_blank, row))):
+            if line < self.start:
                 continue
+            if not row or (_blank(row[0]) and self.width > 1 and all(map(_blank, row))):
+                # Bare delimiters, or an empty line in a single column, are also how a row of gaps is saved.
+                if self.like_training and empty is None and (len(row) == self.width or self.width == 1):
+                    empty = line
+                continue
+            if empty:
+                notice(f"{self.where} {empty}: skipped an empty row, and any later ones.")
+                empty = 0
             if row == self.header:
-                notice(f"{self.where} {line}: the header comes again, and is skipped.")
+                notice(f"{self.where} {line}: the header comes again, and is skipped.", kind="header")
             elif len(row) == last == self.width and not first:
                 yield line, row
             elif self._fits(row):
                 yield line, row[self.span]
             elif row[0] != "```" and not str(row[0]).startswith("#"):
-                count = len(row) - first - (self.width - last if _blank(row[-1]) and self.width > last else 0)
-                raise InputError(
-                    f"{self.where} {line}: {counted(count, 'field')}, but "
-                    f"{'the header has' if self.header else 'the table has'} {last - first}. "
-                    + (advice if count >= last - first else "Give every row all its fields, even the empty ones.")
-                )
+                raise self._misfit(line, row, advice)
             else:
-                notice(f"{self.where} {line}: {quoted(row[:1])} is not a row of the table, and is skipped.")
+                notice(f"{self.where} {line}: {quoted(row[:1])} is not a row of the table, and is skipped.", "comment")
+
+    def _misfit(self, line: int, row: list[str], advice: str) -> InputError:
+        first, last = self.span.start, self.span.stop
+        count = len(row) - first - (self.width - last if _blank(row[-1]) and self.width > last else 0)
+        if count < last - first:
+            advice = "Give every row all its fields, even the empty ones, or remove the line if it is not data."
+        elif len(row) == self.width and not self.header:
+            advice += " If this column is merely empty in the first rows, add a header."
+        whose = "the header" if self.header else "the table"
+        return InputError(f"{self.where} {line}: {counted(count, 'field')}, but {whose} has {last - first}. {advice}")
 
     def _fits(self, row: list[str]) -> bool:
         # One field more or less than the other rows have, even an empty one, may mean that the values have shifted.
@@ -97,7 +112,7 @@ def find_layout(sample: list[Record], where: str, options: ReadOptions, like: Sc
     if header and span.stop > width:
         width = span.stop
     names = _column_names(header[span], f"{where} {line}") if header else unnamed(span.stop - span.start)
-    return Layout(where, names, header, width, span, line + has_header, len(skipped))
+    return Layout(where, names, header, width, span, line + has_header, len(skipped), like is not None)
 
 
 def unnamed(count: int) -> list[str]:
@@ -179,7 +194,9 @@ def _number_columns(body: list[list[str]]) -> list[int]:
 def _recurs(row: list[str], body: list[list[str]]) -> bool:
     """Whether a word of this row comes again in its column, as a value would and a name would not."""
     words = [(at, fold(cell)) for at, cell in enumerate(row[:100]) if _is_word(cell)]
-    others = [other for other in body if len(other) == len(row) and (other != row or len(body) < 20)]
+    # A few copies of the whole row may be the headers of files that were joined.
+    copies_count = len(body) < 20 or 10 * body.count(row) > len(body)
+    others = [other for other in body if len(other) == len(row) and (other != row or copies_count)]
     return any(fold(other[at]) == word for at, word in words for other in others)
 
 

@@ -18,6 +18,7 @@ MAX_SHEET_CELLS = 50_000_000
 # A block ends at whichever of these comes first.
 BLOCK_CELLS = 500_000
 BLOCK_CHARACTERS = 2**23
+BLOCK_NUMBERS = 2**22  # In prediction, its rows times the classes.
 
 
 def check_columns(count: int, where: str) -> None:

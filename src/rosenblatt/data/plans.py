@@ -46,7 +46,7 @@ class NumberPlan:
             words = [at for at in np.flatnonzero(np.isnan(numbers)) if not is_gap(values[at], NUMBER_GAPS)]
             if words and not quiet:
                 rows = np.flatnonzero(np.isin(codes, words))
-                notice(stray_words(place(int(rows[0])), cells[rows[0]], len(rows), self.column))
+                notice(stray_words(place(int(rows[0])), cells[rows[0]], len(rows), self.column), f"{self.column} words")
             cells = numbers[codes]
         with np.errstate(over="ignore"):
             return finite((np.where(np.isnan(cells), self.fill, cells) - self.offset) / self.scale, self.column, place)
@@ -105,7 +105,8 @@ class CategoryPlan:
             first = place(int(np.argmax(codes == unseen[0])))
             notice(
                 f"{first}: training never saw {quoted(values[at] for at in unseen)} "
-                f"in the column {quoted([self.column])}. Such a value adds nothing to the score."
+                f"in the column {quoted([self.column])}. Such a value adds nothing to the score.",
+                kind=f"{self.column} unseen",
             )
         return _indicators([[] if position is None else [position] for position in found], self.width)[codes]
 

@@ -1,20 +1,21 @@
-"""What is suspicious about a table as a whole: a label that is no class, or a column that gives the label away."""
+"""What is suspicious about a table: a label that is no class, a column that gives it away, rows with nothing in."""
 
 import numpy as np
 
 from rosenblatt.data.dataset import Dataset
 from rosenblatt.data.guesses import is_counter
 from rosenblatt.data.labels import unlike_classes
-from rosenblatt.data.numerals import distinct, is_gap
+from rosenblatt.data.numerals import GAPS, NUMBER_GAPS, distinct, is_gap
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.selection import Piece
-from rosenblatt.data.spelling import notice, quoted
+from rosenblatt.data.spelling import counted, notice, quoted
 from rosenblatt.data.tallies import NumberTally
 from rosenblatt.errors import InputError
 
 _SAMPLE_ROWS = 2_000
 _GIVEAWAY = 0.98
+_EMPTY_ROWS = 10  # In fewer rows, a column may well have only gaps.
 
 
 def check_label(piece: Piece, schema: Schema, options: ReadOptions, name: str) -> None:
@@ -75,4 +76,32 @@ def remark_on_giveaways(dataset: Dataset) -> list[str]:
     if not found:
         return []
     verb = "alone nearly predicts" if len(found) == 1 else "each alone nearly predict"
-    return [f"{quoted(found, 4)} {verb} the label; --ignore a column that is not known before the label is"]
+    return [f"{quoted(found, 4)} {verb} the label; --ignore any column that is only known afterwards"]
+
+
+def remark_on_rows_to_predict(piece: Piece, schema: Schema, first: bool) -> None:
+    """Point out predictions that rest on nothing. With no labels to measure them by, they look like any others."""
+    numeric = set(schema.numeric)
+    hollow, empty = np.ones(len(piece.places.lines), bool), []
+    for name, cells in piece.features.items():
+        if cells.dtype != object:
+            gaps = np.isnan(cells)
+        elif hollow.any():
+            codes, values = distinct(cells)
+            gaps = np.array([is_gap(cell, NUMBER_GAPS if name in numeric else GAPS) for cell in values])[codes]
+        else:
+            continue
+        hollow &= gaps
+        empty += [name] * bool(gaps.all())
+    if hollow.any():
+        others = f", like {counted(int(hollow.sum()) - 1, 'other row')}" * bool(hollow.sum() > 1)
+        notice(
+            f"{piece.places(int(np.argmax(hollow)))}: this row has only gaps{others}. Its prediction is a mere guess.",
+            kind="only gaps",
+        )
+    elif first and empty and len(hollow) >= _EMPTY_ROWS:
+        notice(f"{piece.places(0)}: {len(hollow):,} rows from here on have no value for {quoted(empty)}.")
+    if first and schema.width == 1 and not schema.header:
+        (cells,) = piece.features.values()
+        if cells.dtype == object and set(cells.tolist()) <= set(schema.labels):
+            notice(f"{piece.places(0)}: the column to predict from holds labels. Name the label's column with --label.")

@@ -121,8 +121,7 @@ def pieces(table: Table, selection: Selection, schema: Schema, options: ReadOpti
     """The table's blocks, typed. In training, the schema learns the decimal mark and which columns hold numbers."""
     decimal = options.decimal or table.decimal
     settled = decimal is not None
-    blocks = table.blocks if selection.label is None else _without_total(table)
-    for columns, lines in blocks:
+    for columns, lines in _minding_total(table, skip=selection.label is not None):
         places = Places.within(f"{table.name}, {table.unit}", lines)
         cells = [columns[at] for at in selection.features.values()]
         if not settled:
@@ -148,8 +147,8 @@ def _shared(cells: np.ndarray) -> np.ndarray:
     return np.fromiter(values, dtype=object, count=len(values))[codes]
 
 
-def _without_total(table: Table) -> Iterator[Cells]:
-    """The blocks, without a last row that sums up the others."""
+def _minding_total(table: Table, skip: bool) -> Iterator[Cells]:
+    """The blocks, with a notice of a last row that sums up the others, and without that row if `skip`."""
     held: Cells | None = None
     for block in table.blocks:
         if held:
@@ -160,6 +159,9 @@ def _without_total(table: Table) -> Iterator[Cells]:
             held = block
         else:
             yield block
-    if held:
+    if held and not skip:
+        notice(f"{table.name}, {table.unit} {held.lines[-1]}: this looks like a row of totals, yet it is predicted.")
+        yield held
+    elif held:
         notice(f"{table.name}, {table.unit} {held.lines[-1]}: skipped a row of totals. If it is data, move it up.")
         yield Cells([cells[:-1] for cells in held.columns], held.lines[:-1])

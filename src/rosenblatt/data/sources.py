@@ -100,12 +100,16 @@ class Source:
 
     def _unpacked_size(self) -> int:
         packed = self.path.stat().st_size
+        limit, unpacked, size = max(limits.MAX_UNPACKED, limits.MAX_PACKING * packed), 0, 0
         with self.open(), self.path.open("rb") as raw, gzip.open(raw) as file:
-            size = len(file.read(2**24)) * packed // raw.tell()
-        if size > max(limits.MAX_UNPACKED, limits.MAX_PACKING * packed):
+            # gzip reads ahead, so the estimate is too low until the sample is much larger than its buffer.
+            while size <= limit and raw.tell() < 2**21 and (more := len(file.read(2**24))):
+                unpacked += more
+                size = unpacked * packed // raw.tell()
+        if size > limit:
             raise InputError(
-                f"{self.name} unpacks to about {size / 1e9:,.1f} GB. The limit is 1 GiB or {limits.MAX_PACKING} times "
-                "the packed size, whichever is more. If the file is sound, unpack it first."
+                f"{self.name} unpacks to about {size / 1e9:,.1f} GB or more. The limit is 1 GiB or "
+                f"{limits.MAX_PACKING} times the packed size, whichever is more. If the file is sound, unpack it first."
             )
         return size
 

@@ -65,7 +65,8 @@ def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labell
                 f"{place}: training had the features {first} to {first + schema.width - 1}. "
                 f"Others, such as {rows.indices[at]}, are ignored."
             )
-        if dataset := _dataset([(name, rows)], schema, labeller):
+        block = _dataset([(name, rows)], schema, labeller)
+        for dataset in block.in_parts(len(schema.classes) + len(schema.features)) if block else ():
             if schema.features:
                 columns = dict(zip(schema.features, dataset.X.toarray().T, strict=True))
                 dataset.X = as_frame(columns, dataset.places, schema, frozenset())

@@ -38,9 +38,11 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
-def notice(message: str) -> None:
-    """Tell the user of a choice that was made for them."""
-    warnings.warn(message, Notice, stacklevel=2)
+def notice(message: str, kind: str | None = None) -> None:
+    """Tell the user of a choice that was made for them. Notices that a long file may repeat share a `kind`."""
+    warning = Notice(message)
+    warning.kind = kind
+    warnings.warn(warning, stacklevel=2)
 
 
 class Names:

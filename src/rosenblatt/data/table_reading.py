@@ -10,7 +10,7 @@ from rosenblatt.data import limits
 from rosenblatt.data.dataset import Dataset, Places, as_frame
 from rosenblatt.data.labels import Labeller
 from rosenblatt.data.options import ReadOptions
-from rosenblatt.data.remarks import check_label, remark_on_giveaways, remark_on_lone_labels
+from rosenblatt.data.remarks import check_label, remark_on_giveaways, remark_on_lone_labels, remark_on_rows_to_predict
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.selection import Piece, choose, match, pieces
 from rosenblatt.data.spelling import Names, counted, quoted
@@ -50,7 +50,7 @@ class _Training:
         lines = [f"{table.name}: {table.description}{mark}" for table in self.opened[:3]]
         lines += [f"and {counted(len(self.opened) - 3, 'more file')}"] * (len(self.opened) > 3)
         if self.options.label is None and not self.first.name.startswith("example:"):
-            lines[0] += f"; the label is the last column, {quoted([self.schema.label])}"
+            lines[0] += "; the label is the last column (--label chooses another)"
         return lines
 
 
@@ -108,7 +108,11 @@ def like(
                 if len(selection.features) < schema.width:
                     used = {*selection.features.values(), selection.label}
                     dataset.X.attrs["others"] = [name for at, name in enumerate(table.names) if at not in used][:20]
-                yield dataset
+                if selection.ids is not None:
+                    dataset.id_name = table.names[selection.ids]
+                if not labelled:
+                    remark_on_rows_to_predict(piece, schema, first=piece is first)
+                yield from dataset.in_parts(len(schema.classes))
     if labelled:
         labeller.finish(table.name)
 
