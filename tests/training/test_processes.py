@@ -87,10 +87,3 @@ def test_ctrl_c_stops_an_endless_fit(model):
             assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
         finally:
             process.kill()
-
-
-def test_help_imports_nothing_slow():
-    code = "import sys; from rosenblatt.cli.app import main; main(['--help']); main(['train', '--help']); "
-    loaded = python(code + "print(*sys.modules)").splitlines()[-1].split()
-    assert "cyclopts" in loaded
-    assert not {"sklearn", "numba", "pandas", "numpy"} & set(loaded)

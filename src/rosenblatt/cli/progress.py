@@ -33,7 +33,8 @@ class Bar:
         columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
         console = Console(stderr=True)
         with Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False) as display:
-            task = display.tasks[display.add_task("")]
+            display.add_task("")
+            (task,) = display.tasks
             while not self._done.is_set():
                 task.description, task.completed, task.total = self._stage, 0, None
                 if epochs := self._epochs:

@@ -100,9 +100,11 @@ def why_not_converged(trained: Trained) -> list[str]:
     estimator = parts(trained.model)[1]
     if estimator.converged_:
         return []
+    linear = getattr(estimator, "kernel", "linear") == "linear"
     if trained.accuracy == 1 and estimator.margin_ > 0:
-        return ["The classes are separable: every row is predicted, though some lie within the margin (see --margin)."]
-    if getattr(estimator, "kernel", "linear") != "linear":
+        finding = "The classes are separable" if linear else "The kernel separates the classes"
+        return [f"{finding}: every row is predicted, though some lie within the margin (see --margin)."]
+    if not linear:
         return ["To fit the training rows more closely, raise --epochs with --tol none, or raise --gamma or --degree."]
     unknown = ["To learn whether any plane separates the classes, run `rosenblatt check` on this data."]
     if trained.dataset is None:

@@ -1,0 +1,62 @@
+"""The command as a process of its own."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "rosenblatt"]
+
+
+@pytest.mark.parametrize("words", [["--help"], ["train", "--help"], ["--version"]])
+def test_help_imports_neither_scikit_learn_nor_numba(words):
+    result = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *words], capture_output=True, text=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert result.returncode == 0
+    assert "cyclopts" in imported
+    assert not imported & {"sklearn", "numba", "numpy"}
+
+
+def test_only_the_first_run_says_that_it_compiles(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run([*COMMAND, "train", "example:iris"], env=environment, capture_output=True, text=True)
+        for _ in range(2)
+    )
+    assert first.stderr.count("Compiling") == 1
+    assert (second.stderr, second.stdout) == ("", first.stdout)
+
+
+def read_until(screen, words):
+    shown = b""
+    while words not in shown:
+        shown += os.read(screen, 4096)
+        assert b"Traceback" not in shown
+
+
+def test_a_terminal_sees_a_progress_bar_and_ctrl_c_ends_the_run(tmp_path):
+    screen, terminal = pty.openpty()
+    words = ["train", "example:digits", "--textbook", "--epochs", str(10**9), "-o", tmp_path / "model"]
+    with subprocess.Popen([*COMMAND, *words], stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(terminal)
+        try:
+            read_until(screen, b"Training: epoch")
+            process.send_signal(signal.SIGINT)
+            read_until(screen, b"Interrupted.")
+            assert process.wait() == 130
+        finally:
+            process.kill()
+    os.close(screen)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_closed_pipe_is_no_error():
+    with subprocess.Popen(
+        [*COMMAND, "check", "example:xor"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
