@@ -7,7 +7,11 @@ test rows where there are any and otherwise by stratified 5-fold. The exit statu
 """
 
 import argparse
+import io
+import json
+import tempfile
 import warnings
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +26,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler
 
-from rosenblatt import Perceptron, TableEncoder, read
+from rosenblatt import read
+from rosenblatt.cli.app import main as command
 
 SEEDS = range(3)
 
@@ -76,13 +81,30 @@ def held_out(make_model, X, y, train_rows):
     return 100 * np.mean(scores)
 
 
-def measure(case, folder):
-    """Our accuracy, and that of scikit-learn's perceptron and logistic regression."""
+def by_command(case, folder):
+    """The mean accuracy over the seeds that `rosenblatt train` reports, in percent."""
+    files, scores = [folder / name for name in case.files], []
+    with tempfile.TemporaryDirectory() as scratch:
+        if case.train_rows and len(files) == 1:
+            lines = files[0].read_bytes().splitlines(keepends=True)
+            files = [Path(scratch, "train"), Path(scratch, "test")]
+            files[0].write_bytes(b"".join(lines[: case.train_rows]))
+            files[1].write_bytes(b"".join(lines[case.train_rows :]))
+        words = ["train", files[0], *(["--test", files[1]] if case.train_rows else ["--cv", 5]), "--json"]
+        words += ["--label", case.label] if case.label else []
+        for seed in SEEDS:
+            with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as notes:
+                status = command([str(word) for word in [*words, "--seed", seed]])
+            if status:
+                raise SystemExit(notes.getvalue())
+            scores.append(json.loads(out.getvalue())["test_accuracy"])
+    return 100 * np.mean(scores)
+
+
+def by_scikit_learn(case, folder):
+    """The accuracy of its perceptron and of its logistic regression."""
     X, y = read([folder / name for name in case.files], label=case.label)
     filled = X.fillna(dict.fromkeys(X.select_dtypes(object), "")) if isinstance(X, pd.DataFrame) else X
-
-    def ours(seed):
-        return make_pipeline(TableEncoder(), Perceptron(multiclass="joint", margin="auto", random_state=seed))
 
     def perceptron(seed):
         return make_pipeline(prepared(case, X), linear_model.Perceptron(random_state=seed))
@@ -90,8 +112,7 @@ def measure(case, folder):
     def logistic(seed):
         return make_pipeline(prepared(case, X), linear_model.LogisticRegression(max_iter=1000))
 
-    peers = [held_out(peer, filled, y, case.train_rows) for peer in (perceptron, logistic)]
-    return held_out(ours, X, y, case.train_rows), *peers
+    return [held_out(peer, filled, y, case.train_rows) for peer in (perceptron, logistic)]
 
 
 def main():
@@ -109,7 +130,8 @@ def main():
     missed = False
     for case in CASES:
         if arguments.only in case.files[0]:
-            ours, perceptron, logistic = measure(case, arguments.folder)
+            ours = by_command(case, arguments.folder)
+            perceptron, logistic = by_scikit_learn(case, arguments.folder)
             missed |= ours < case.target
             name, verdict = Path(case.files[0]).name, " (missed)" * int(ours < case.target)
             print(f"| `{name}` | {ours:.2f} | {case.target}{verdict} | {perceptron:.2f} | {logistic:.2f} |", flush=True)

@@ -225,6 +225,7 @@ def test_python_predicts_what_the_command_does(run, options):
 def test_memory_does_not_grow_with_the_rows(run, monkeypatch, command, row):
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
     monkeypatch.setattr("rosenblatt.data.libsvm._CHUNK", 2**14)
+    monkeypatch.setattr("rosenblatt.data.libsvm._THREADS", 1)  # With two, the peak depends on whether they overlap.
     text = "".join(row.format(at / 7, at % 2) for at in range(10_000))
     run("train", write("short", text), "--epochs", 1, "-o", "model")
     write("long", text * 10)

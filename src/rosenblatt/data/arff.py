@@ -12,7 +12,7 @@ from rosenblatt.data.table import Record, Table, in_blocks
 from rosenblatt.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+).*", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{.*\}}|\w+).*", re.IGNORECASE)
 _FIELD = re.compile(rf" *((?:\d+ +)?(?:{_QUOTED})(?= *(?:[,\t%]|$))|[^,\t%]*) *(,\s*|\t+|%.*|$)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 

@@ -85,7 +85,9 @@ def as_frame(
     if not categories and all(cells.dtype != object for cells in columns.values()):
         frame = pd.DataFrame(np.array(list(columns.values())).T, columns=list(columns), copy=False)
     else:
-        frame = pd.DataFrame({name: pd.Series(cells, dtype=cells.dtype, copy=False) for name, cells in columns.items()})
+        # A series keeps pandas from converting text to a type of its own, but is slow to make.
+        texts = {name: pd.Series(cells, dtype=object) for name, cells in columns.items() if cells.dtype == object}
+        frame = pd.DataFrame(columns | texts)
         for name in categories.intersection(columns):
             frame[name] = frame[name].astype("category")
     lines, codes = np.unique(places.lines, return_inverse=True)

@@ -21,6 +21,11 @@ BLOCK_CHARACTERS = 2**23
 BLOCK_NUMBERS = 2**22  # In prediction, its rows times the classes.
 
 
+def block_rows(width: int) -> int:
+    """The rows in a block. Each block costs some work for each column, so a very wide one is allowed more cells."""
+    return max(-(-BLOCK_CELLS // width), min(64, width // 64))
+
+
 def check_columns(count: int, where: str) -> None:
     """Refuse a table that is too wide."""
     if count > MAX_COLUMNS:

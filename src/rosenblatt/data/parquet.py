@@ -44,7 +44,7 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
 def _blocks(file: Any, order: list[int], name: str) -> Iterator[Cells]:
     groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
     row_size = max([1, *(group.total_byte_size // max(group.num_rows, 1) for group in groups)])
-    rows = max(1, min(limits.BLOCK_CELLS // max(len(order), 1), limits.BLOCK_CHARACTERS // row_size))
+    rows = max(1, min(limits.block_rows(max(len(order), 1)), limits.BLOCK_CHARACTERS // row_size))
     start = 1
     with _reporting_damage(name), file:
         for batch in file.iter_batches(rows, use_threads=False):

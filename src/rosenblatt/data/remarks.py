@@ -3,6 +3,7 @@
 import numpy as np
 
 from rosenblatt.data.dataset import Dataset
+from rosenblatt.data.frames import cells_of
 from rosenblatt.data.guesses import is_counter
 from rosenblatt.data.labels import unlike_classes
 from rosenblatt.data.numerals import GAPS, NUMBER_GAPS, distinct, is_gap
@@ -60,8 +61,7 @@ def remark_on_giveaways(dataset: Dataset) -> list[str]:
     classes = distinct(dataset.y[rows])[0]
     guessing_error = 1 - np.bincount(classes).max() / len(rows)
     found = []
-    for name, series in dataset.X.items():
-        cells = series.to_numpy()
+    for name, cells in zip(dataset.X.columns, cells_of(dataset.X, range(dataset.schema.width)), strict=True):
         values = distinct(cells[rows])[0] if cells.dtype == object else cells[rows]
         order = np.argsort(values, kind="stable")
         # How often a row's class differs from that of the row with the next value: about twice the error of the best

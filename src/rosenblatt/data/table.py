@@ -41,13 +41,13 @@ def in_blocks(records: Iterable[Record], width: int) -> Iterator[Cells]:
     """Gather rows of `width` cells into blocks of bounded size."""
     cells: list[Any] = []
     lines: list[int] = []
-    characters = 0
+    characters, most = 0, limits.block_rows(width)
     for line, row in records:
         lines.append(line)
         cells += row
         if len(lines) % 16 == 1:  # Measuring a sample of the rows is enough.
             characters += 16 * sum(len(cell) for cell in row if isinstance(cell, str))
-        if len(cells) >= limits.BLOCK_CELLS or (characters >= limits.BLOCK_CHARACTERS and len(lines) % 16 == 0):
+        if len(lines) >= most or (characters >= limits.BLOCK_CHARACTERS and len(lines) % 16 == 0):
             yield _block(cells, lines, width)
             cells, lines, characters = [], [], 0
     if lines:
