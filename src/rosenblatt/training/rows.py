@@ -1,6 +1,6 @@
 """The row operations. They hide how rows are stored, so every rule serves dense, sparse and dual training.
 
-dot(X, i, W, k, ahead)            x_i · w_k; the row `ahead` is needed soon
+dot(X, i, W, k, ahead)            x_i · w_k; the row `ahead`, unless it is i, is needed soon
 dots(X, i, W, scores, ahead)      the same for every k, into `scores`
 add(X, i, W, k, step)             w_k += step * x_i
 locate(X, i)                      the row i is needed after those that are needed soon
@@ -9,9 +9,10 @@ locate(X, i)                      the row i is needed after those that are neede
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uintp
+from numba import intp, uintp
 from numba.extending import overload
 
+from rosenblatt.compiled import inner
 from rosenblatt.training.dispatch import INLINED, by_first_argument
 from rosenblatt.training.simd import CACHE_LINE, LANES, dense_add, dense_dots, prefetch, sparse_dots
 
@@ -71,10 +72,10 @@ def _dense_dots(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None:
     k = 0
     while k + 5 <= len(W):  # Five planes share each load of the row.
         scores[k], scores[k + 1], scores[k + 2], scores[k + 3], scores[k + 4] = _five_dots(X, i, W, k, ahead)
-        k += 5
+        k, ahead = k + 5, i
     while k < len(W):
         scores[k] = _one_dot(X, i, W, k, ahead)[0]
-        k += 1
+        k, ahead = k + 1, i
 
 
 def _dense_add(X: Any, i: int, W: Any, k: int, step: float) -> None:
@@ -82,12 +83,20 @@ def _dense_add(X: Any, i: int, W: Any, k: int, step: float) -> None:
 
 
 def _csr_dot(X: Any, i: int, W: Any, k: int, ahead: int) -> Any:
-    prefetch(X.data, X.indptr[ahead], X.indptr[ahead + 1])
-    prefetch(X.indices, X.indptr[ahead], X.indptr[ahead + 1])
-    total = W.dtype.type(0)
+    total, coming, end = W.dtype.type(0), intp(X.indptr[ahead]), intp(X.indptr[ahead + 1])
     for entry in range(uintp(X.indptr[i]), uintp(X.indptr[i + 1])):  # Unsigned indices skip a test for wrapping.
+        if intp(entry) & 7 == 0 and coming < end:  # All at once, the prefetches would hold up the loads of weights.
+            _fetch(X, coming, coming + 1)
+            coming += 8
         total += X.data[entry] * W[uintp(k), uintp(X.indices[entry])]
+    _fetch(X, min(coming, end - 1), end)
     return total
+
+
+@inner
+def _fetch(X: Any, start: int, stop: int) -> None:
+    prefetch(X.data, start, stop)
+    prefetch(X.indices, start, stop)
 
 
 def _csr_dots(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None:
@@ -96,7 +105,7 @@ def _csr_dots(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None:
 
 def _csr_dots_by_layout(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None:
     for k in range(len(W)):
-        scores[k] = dot(X, i, W, k, ahead)
+        scores[k] = dot(X, i, W, k, ahead if k == 0 else i)
 
 
 @overload(_csr_dots_by_layout, strict=False, jit_options=INLINED)
@@ -105,8 +114,10 @@ def _choose_layout(X: Any, i: Any, W: Any, scores: Any, ahead: Any) -> Any:
 
 
 def _csr_dots_by_feature(X: Any, i: int, W: Any, scores: Any, ahead: int) -> None:
-    prefetch(X.data, X.indptr[ahead], X.indptr[ahead + 1])
-    prefetch(X.indices, X.indptr[ahead], X.indptr[ahead + 1])
+    _fetch(X, X.indptr[ahead], X.indptr[ahead + 1])
+    for entry in range(uintp(X.indptr[i]), uintp(X.indptr[i + 1])):
+        first = intp(X.indices[entry]) * len(W)
+        prefetch(W, first, first + len(W))
     for k in range(0, len(W), LANES):
         sparse_dots(X.data, X.indices, X.indptr[i], X.indptr[i + 1], W, k, scores)
 

@@ -10,7 +10,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64
+from numba import int64, uint32, uintp
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.dispatch import by_first_argument
@@ -136,11 +136,19 @@ def best_rival(dots: Any, intercept: Any, true: int) -> tuple[int, float]:
 @inner
 def take_row(X: Any, examples: Examples, position: int, at: Any) -> tuple[int, int]:
     """The row at this position of the order, and one to prefetch."""
+    i = _row_at(examples.order, position)
+    if not at.ahead:
+        return i, i
     last = len(examples.order) - 1
-    ahead = int64(examples.order[min(position + at.ahead, last)])
+    ahead = _row_at(examples.order, min(position + at.ahead, last))
     prefetch(examples.labels, ahead, ahead + 1)
-    locate(X, int64(examples.order[min(position + 2 * at.ahead, last)]))
-    return int64(examples.order[position]), ahead
+    locate(X, _row_at(examples.order, min(position + 2 * at.ahead, last)))
+    return i, ahead
+
+
+@inner
+def _row_at(order: Any, position: int) -> int:
+    return int64(uint32(order[uintp(position)]))  # An index that cannot be negative skips a test for wrapping.
 
 
 @inner

@@ -26,6 +26,7 @@ from rosenblatt.training.weights import Weights
 WORK_PER_CALL = 100_000_000  # multiplications: a tenth of a second or less
 _LOG_SIZE = 65_536
 _PREFETCH_BYTES = 4096
+_CACHED_BYTES = 2**19  # Rows that take less stay in the cache, and need no prefetching.
 
 
 class Recipe(NamedTuple):
@@ -94,7 +95,8 @@ class Run:
         if self.listeners:
             self._visits = min(self._visits, max(1, _LOG_SIZE // planes))
             self._log = np.empty(self._visits * planes, UPDATE)
-        self.at["ahead"] = min(16, 1 + _PREFETCH_BYTES // (8 * length + 1))
+        cached = 8 * length * len(examples.order) < _CACHED_BYTES
+        self.at["ahead"] = 0 if cached else min(16, 1 + _PREFETCH_BYTES // (8 * length + 1))
         self.at["position"], self.at["last_block"] = 0, last_block
 
     def advance(self) -> None:

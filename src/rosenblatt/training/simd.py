@@ -97,7 +97,7 @@ class _Emitter:
         kind = ir.FunctionType(ir.VoidType(), [pointer, _LANE, _LANE, _LANE])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
         address = self.builder.bitcast(self.builder.gep(array.data, [offset]), pointer)
-        self.builder.call(function, [address, _LANE(0), _LANE(3), _LANE(1)])
+        self.builder.call(function, [address, _LANE(0), _LANE(2), _LANE(1)])  # To read, into the second level.
 
 
 class _Array:
@@ -126,8 +126,9 @@ def dense_dots(count: int) -> Any:
         zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
 
         def multiply(totals: Any, j: Any, lanes: int, fresh: Any = None) -> None:
-            for line in range(0, lanes, CACHE_LINE // X.itemsize):
-                out.prefetch(coming, builder.add(j, _INT(line)))
+            with builder.if_then(builder.icmp_signed("!=", ahead, i)):
+                for line in range(0, lanes, CACHE_LINE // X.itemsize):
+                    out.prefetch(coming, builder.add(j, _INT(line)))
             value = out.load(x, j, lanes, W.element)
             for w, total in zip(planes, totals, strict=True):
                 product = builder.fmul(value, out.load(w, j, lanes))
