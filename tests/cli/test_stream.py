@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -13,15 +14,15 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
 from rosenblatt import Perceptron, load
-from rosenblatt.data import delimited, limits
-from rosenblatt.workflow import scratch
+from rosenblatt.data import delimited, libsvm, limits
+from rosenblatt.workflow import windows
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
-    monkeypatch.setattr(scratch, "CHUNK_BYTES", 2**9)
-    monkeypatch.setattr(scratch, "WINDOW_BYTES", 2**15)
+    monkeypatch.setattr(windows, "CHUNK_BYTES", 2**9)
+    monkeypatch.setattr(windows, "WINDOW_BYTES", 2**15)
 
 
 def table(rows, seed=0, classes=3):
@@ -82,11 +83,13 @@ def test_a_sorted_file_with_a_late_class_and_category_scores_within_a_point(run)
     assert streamed["test_accuracy"] > whole["test_accuracy"] - 0.01
 
 
-def test_text_is_parsed_once(run, monkeypatch):
-    opened, open_table = [], delimited.open_table
-    monkeypatch.setattr(delimited, "open_table", lambda *arguments: opened.append(1) or open_table(*arguments))
-    assert run("train", write(table(3000), "rows.csv"), "--stream", "--json").json["epochs"] > 1
-    assert len(opened) == 1
+@pytest.mark.parametrize(
+    ("name", "module", "reader"), [("a.csv", delimited, "open_table"), ("a.svm", libsvm, "read_rows")]
+)
+def test_text_is_parsed_once(run, name, module, reader):
+    with patch.object(module, reader, wraps=getattr(module, reader)) as spy:
+        assert run("train", write(table(3000), name), "--stream", "--json").json["epochs"] > 1
+    assert spy.call_count == 1
 
 
 @pytest.mark.parametrize("ending", ["done", "error", "interrupt"])

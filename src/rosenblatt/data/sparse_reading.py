@@ -11,6 +11,7 @@ from rosenblatt.data.dataset import Dataset, Places, as_frame
 from rosenblatt.data.labels import Labeller, unlike_classes
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.schema import Schema
+from rosenblatt.data.scratch import Spool, scratch_file
 from rosenblatt.data.sources import Source
 from rosenblatt.data.spelling import notice
 from rosenblatt.errors import InputError
@@ -36,14 +37,16 @@ def whole(sources: Sequence[Source], options: ReadOptions) -> Dataset:
 
 
 def blocks(sources: Sequence[Source], options: ReadOptions) -> Iterator[Dataset]:
-    """The rows of the training files, a block at a time. A first pass finds the width that all blocks share."""
-    schema = _schema(_blocks(sources, options), sources[0].name)
-    labeller = Labeller(schema, options, training=True)
-    for count, block in enumerate(_blocks(sources, options)):
-        if count == 0:
-            _check_label([block], options)
-        if dataset := _dataset([block], schema, labeller):
-            yield dataset
+    """The rows of the training files, a block at a time. They wait on disk until their shared width is known."""
+    with scratch_file() as file:
+        parsed = Spool(file)
+        schema = _schema(map(parsed.add, _blocks(sources, options)), sources[0].name)
+        labeller = Labeller(schema, options, training=True)
+        for count, block in enumerate(parsed):
+            if count == 0:
+                _check_label([block], options)
+            if dataset := _dataset([block], schema, labeller):
+                yield dataset
     labeller.finish(sources[0].name)
 
 

@@ -10,13 +10,14 @@ from sklearn.base import clone
 from rosenblatt.data.encoder import TableEncoder
 from rosenblatt.data.options import ReadOptions
 from rosenblatt.data.reading import Location, read_blocks
+from rosenblatt.data.scratch import Spool, scratch_file
 from rosenblatt.estimators import blocks
 from rosenblatt.estimators.blocks import Block, Census
 from rosenblatt.estimators.labels import class_numbers
 from rosenblatt.workflow.fitting import Trained, check_limits, classes_of, features_of
 from rosenblatt.workflow.models import assembled
 from rosenblatt.workflow.resuming import Resumed
-from rosenblatt.workflow.scratch import Spool, Windows, scratch_file
+from rosenblatt.workflow.windows import Windows
 
 Stage = Callable[[str], None]
 

@@ -1,44 +1,18 @@
-"""Rows that wait on disk between two passes.
+"""Encoded rows on disk, read back a bounded window at a time."""
 
-The files have no name, so the system removes them however the process ends, and no other program can open them.
-"""
-
-import pickle
-import tempfile
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
 
-from rosenblatt.errors import InputError
+from rosenblatt.data.scratch import write_all
 from rosenblatt.estimators.blocks import Block
 
 CHUNK_BYTES = 2**16  # Rows that are always read together.
 WINDOW_BYTES = 2**25  # Rows that are in memory together.
-
-
-@contextmanager
-def scratch_file() -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile(prefix="rosenblatt-", buffering=0) as file:
-        yield file
-
-
-class Spool:
-    """Parsed blocks, to be read back in their order."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._sizes = file, array("q")
-
-    def add(self, block: Any) -> None:
-        self._sizes.append(_write(self._file, pickle.dumps(block, pickle.HIGHEST_PROTOCOL)))
-
-    def __iter__(self) -> Iterator[Any]:
-        self._file.seek(0)
-        return (pickle.loads(self._file.read(size)) for size in self._sizes)
 
 
 class Windows:
@@ -66,7 +40,7 @@ class Windows:
         for first, end in pairwise([*cuts, len(labels)]):
             parts = [part[starts[first] : starts[end]] for part in by_value] + [part[first:end] for part in by_row]
             self._chunks.extend([self._size, end - first, starts[end] - starts[first]])
-            self._size += _write(self._file, b"".join(parts))
+            self._size += write_all(self._file, b"".join(parts))
 
     def __len__(self) -> int:
         return min(-(-self._size // WINDOW_BYTES), len(self._chunks) // 3)
@@ -97,16 +71,3 @@ class Windows:
         np.cumsum(by_row[1][:row], out=starts[1:])
         X = sparse.csr_matrix((by_value[0][:value], by_value[1][:value], starts), shape=(row, self._width))
         return X, by_row[0][:row]
-
-
-def _write(file: IO[bytes], content: bytes) -> int:
-    rest = memoryview(content)
-    try:
-        while rest:
-            rest = rest[file.write(rest) :]
-    except OSError as error:
-        raise InputError(
-            f"The scratch cache cannot be written in {tempfile.gettempdir()}: {error.strerror}. "
-            "Set TMPDIR to a folder on a disk with more room."
-        ) from None
-    return len(content)
