@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 from unittest.mock import patch
 
 import numpy as np
@@ -90,6 +91,19 @@ def test_text_is_parsed_once(run, name, module, reader):
     with patch.object(module, reader, wraps=getattr(module, reader)) as spy:
         assert run("train", write(table(3000), name), "--stream", "--json").json["epochs"] > 1
     assert spy.call_count == 1
+
+
+def test_memory_does_not_grow_with_the_file(run):
+    def peak(rows):
+        write(table(rows), "rows.csv")
+        tracemalloc.start()
+        run("train", "rows.csv", "--stream", "--epochs", 2)
+        highest = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return highest
+
+    _, small, large = peak(3000), peak(6000), peak(60_000)
+    assert large - small < 54_000 * 8  # Less than one number for each further row, of the six that it has.
 
 
 @pytest.mark.parametrize("ending", ["done", "error", "interrupt"])
