@@ -82,6 +82,13 @@ def _dense_add(X: Any, i: int, W: Any, k: int, step: float) -> None:
     dense_add(X, i, W, k, step)
 
 
+def _dense_locate(X: Any, i: int) -> None:
+    # In gigabytes of data, finding a row's pages takes longer than reading it. Asking for its ends starts the search.
+    first, last = i * X.shape[1], (i + 1) * X.shape[1] - 1
+    prefetch(X, first, first + 1)
+    prefetch(X, last, last + 1)
+
+
 def _csr_dot(X: Any, i: int, W: Any, k: int, ahead: int) -> Any:
     total, coming, end = W.dtype.type(0), intp(X.indptr[ahead]), intp(X.indptr[ahead + 1])
     for entry in range(uintp(X.indptr[i]), uintp(X.indptr[i + 1])):  # Unsigned indices skip a test for wrapping.
@@ -145,11 +152,11 @@ def _gram_add(X: Any, i: int, W: Any, k: int, step: float) -> None:
     dense_add(X.matrix, i, W, k, step)
 
 
-def _nothing_to_locate(X: Any, i: int) -> None:
+def _gram_locate(X: Any, i: int) -> None:
     pass
 
 
 dot = by_first_argument({None: _dense_dot, Csr: _csr_dot, Gram: _gram_dot})
 dots = by_first_argument({None: _dense_dots, Csr: _csr_dots, Gram: _gram_dots})
 add = by_first_argument({None: _dense_add, Csr: _csr_add, Gram: _gram_add})
-locate = by_first_argument({None: _nothing_to_locate, Csr: _csr_locate, Gram: _nothing_to_locate})
+locate = by_first_argument({None: _dense_locate, Csr: _csr_locate, Gram: _gram_locate})
