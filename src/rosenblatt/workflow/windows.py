@@ -26,6 +26,8 @@ class Windows:
         self._file, self._size = file, 0
         self._chunks = array("q")  # For each: its offset, rows and values.
         self._width, self._sparse = 0, False
+        self._by_value: list[np.ndarray] = []
+        self._by_row: list[np.ndarray] = []
 
     def add(self, X: Any, labels: np.ndarray) -> None:
         """Store rows of float64. All must be dense, or all sparse."""
@@ -46,7 +48,7 @@ class Windows:
         return min(-(-self._size // WINDOW_BYTES), len(self._chunks) // 3)
 
     def read(self, mixer: np.random.Generator | None = None) -> Iterator[Block]:
-        """All the rows, a window at a time. Each window overwrites the one before."""
+        """All the rows, a window at a time. Each window overwrites the one before, even from another call."""
         chunks, count = np.array(self._chunks).reshape(-1, 3), len(self)
         if mixer is None:
             groups = np.split(chunks, np.flatnonzero(np.diff(chunks[:, 0] // WINDOW_BYTES)) + 1)
@@ -54,9 +56,11 @@ class Windows:
             stretches = np.arange(-(-len(chunks) // count) * count).reshape(-1, count)
             groups = [chunks[drawn[drawn < len(chunks)]] for drawn in mixer.permuted(stretches, axis=1).T]
         _, rows, values = np.max([group.sum(axis=0) for group in groups], axis=0)
-        by_value = [np.empty(values), np.empty(values, np.int32)][: 1 + self._sparse]
-        by_row = [np.empty(rows, np.int32) for _ in by_value]
-        return (self._window(group, by_value, by_row) for group in groups)
+        if not self._by_row or rows > len(self._by_row[0]) or values > len(self._by_value[0]):
+            rows, values = rows + rows // 4, values + values // 4  # With room to spare, all epochs share the arrays.
+            self._by_value = [np.empty(values), np.empty(values, np.int32)][: 1 + self._sparse]
+            self._by_row = [np.empty(rows, np.int32) for _ in self._by_value]
+        return (self._window(group, self._by_value, self._by_row) for group in groups)
 
     def _window(self, chunks: np.ndarray, by_value: list[np.ndarray], by_row: list[np.ndarray]) -> Block:
         row = value = 0
