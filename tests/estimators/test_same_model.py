@@ -199,3 +199,18 @@ def test_a_fit_needs_at_most_16_bytes_a_row(holder, names):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak <= 16 * len(labels)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_memory_mapped_array_trains_without_a_copy(tmp_path, dtype):
+    rng = np.random.default_rng(0)
+    rows, labels = rng.standard_normal((50_000, 40), dtype), rng.integers(0, 2, 50_000)
+    np.save(tmp_path / "rows.npy", rows)
+    mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")
+    in_memory = Perceptron(max_iter=2).fit(rows, labels)
+    tracemalloc.start()
+    model = Perceptron(max_iter=2).fit(mapped, labels)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < rows.nbytes / 8
+    assert_array_equal(model.coef_, in_memory.coef_)
