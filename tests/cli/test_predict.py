@@ -1,6 +1,7 @@
 """`rosenblatt predict`, as a person uses it."""
 
 import csv
+import gc
 import gzip
 import io
 import subprocess
@@ -222,13 +223,15 @@ def test_python_predicts_what_the_command_does(run, options):
 
 @pytest.mark.parametrize("command", [["predict", "-o", "out.csv"], ["evaluate"]], ids=lambda words: words[0])
 @pytest.mark.parametrize("row", ["{0},{1},{1}\n", "{1} 1:{0} 2:{1}\n"], ids=["table", "LIBSVM"])
-def test_memory_does_not_grow_with_the_rows(run, monkeypatch, command, row):
+def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, command, row):
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
     monkeypatch.setattr("rosenblatt.data.libsvm._CHUNK", 2**14)
     monkeypatch.setattr("rosenblatt.data.libsvm._THREADS", 1)  # With two, the peak depends on whether they overlap.
     text = "".join(row.format(at / 7, at % 2) for at in range(10_000))
     run("train", write("short", text), "--epochs", 1, "-o", "model")
     write("long", text * 10)
+    gc.disable()  # Garbage left by each block must count, whenever a collection would have come.
+    request.addfinalizer(gc.enable)
     peaks = []
     for name in ("short", "short", "long"):
         tracemalloc.start()

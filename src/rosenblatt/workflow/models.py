@@ -62,9 +62,11 @@ def planes_in_file_units(model: Any) -> tuple[np.ndarray, np.ndarray] | None:
 def scores_of(model: Any, X: Any) -> np.ndarray:
     """A column for each plane, for rows that were read with the model's schema."""
     encoder, estimator = parts(model)
-    if encoder is None and not sparse.issparse(X):
+    if encoder is not None:
+        X = encoder.transform(X)  # A call of the pipeline would leave garbage that only a full collection frees.
+    elif not sparse.issparse(X):
         X = _as_numbers(X, hasattr(estimator, "feature_names_in_"))
-    return np.asarray(model.decision_function(X)).reshape(X.shape[0], -1)
+    return np.asarray(estimator.decision_function(X)).reshape(X.shape[0], -1)
 
 
 def _as_numbers(frame: Any, named: bool) -> Any:
