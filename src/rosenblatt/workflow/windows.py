@@ -60,9 +60,10 @@ class Windows:
             rows, values = rows + rows // 4, values + values // 4  # With room to spare, all epochs share the arrays.
             self._by_value = [np.empty(values), np.empty(values, np.int32)][: 1 + self._sparse]
             self._by_row = [np.empty(rows, np.int32) for _ in self._by_value]
-        return (self._window(group, self._by_value, self._by_row) for group in groups)
+        return (self._window(group) for group in groups)
 
-    def _window(self, chunks: np.ndarray, by_value: list[np.ndarray], by_row: list[np.ndarray]) -> Block:
+    def _window(self, chunks: np.ndarray) -> Block:
+        by_value, by_row = self._by_value, self._by_row
         row = value = 0
         for offset, rows, values in chunks.tolist():
             self._file.seek(offset)
