@@ -1,5 +1,6 @@
 import json
 import os
+import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -32,6 +33,21 @@ def shared_data(require):
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     require(folder.is_dir(), "the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def peak_bytes():
+    """Call a function, and return the most memory that it had allocated at once."""
+
+    def measure(function, *arguments):
+        tracemalloc.start()
+        try:
+            function(*arguments)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    return measure
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import gzip
 import io
 import subprocess
 import sys
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -223,7 +222,7 @@ def test_python_predicts_what_the_command_does(run, options):
 
 @pytest.mark.parametrize("command", [["predict", "-o", "out.csv"], ["evaluate"]], ids=lambda words: words[0])
 @pytest.mark.parametrize("row", ["{0},{1},{1}\n", "{1} 1:{0} 2:{1}\n"], ids=["table", "LIBSVM"])
-def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, command, row):
+def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, peak_bytes, command, row):
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
     monkeypatch.setattr("rosenblatt.data.libsvm._CHUNK", 2**14)
     monkeypatch.setattr("rosenblatt.data.libsvm._THREADS", 1)  # With two, the peak depends on whether they overlap.
@@ -232,12 +231,7 @@ def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, command, 
     write("long", text * 10)
     gc.disable()  # Garbage left by each block must count, whenever a collection would have come.
     request.addfinalizer(gc.enable)
-    peaks = []
-    for name in ("short", "short", "long"):
-        tracemalloc.start()
-        run(command[0], "model", name, *command[1:])
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
+    peaks = [peak_bytes(run, command[0], "model", name, *command[1:]) for name in ("short", "short", "long")]
     assert peaks[2] < 1.5 * peaks[1]
 
 

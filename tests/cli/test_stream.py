@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-import tracemalloc
 from unittest.mock import patch
 
 import numpy as np
@@ -93,14 +92,10 @@ def test_text_is_parsed_once(run, name, module, reader):
     assert spy.call_count == 1
 
 
-def test_memory_does_not_grow_with_the_file(run):
+def test_memory_does_not_grow_with_the_file(run, peak_bytes):
     def peak(rows):
         write(table(rows), "rows.csv")
-        tracemalloc.start()
-        run("train", "rows.csv", "--stream", "--epochs", 2)
-        highest = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return highest
+        return peak_bytes(run, "train", "rows.csv", "--stream", "--epochs", 2)
 
     _, small, large = peak(3000), peak(6000), peak(60_000)
     assert large - small < 54_000 * 8  # Less than one number for each further row, of the six that it has.

@@ -1,7 +1,6 @@
 """Same data, same model: whatever holds the rows, and however they are cut into calls."""
 
 import copy
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -190,27 +189,20 @@ def test_no_call_changes_its_arguments_or_an_earlier_coef():
 
 @pytest.mark.parametrize("holder", [np.asarray, np.float32, sparse.csr_array, wide_indices])
 @pytest.mark.parametrize("names", [np.arange(3), np.array(["a long label", "another", "and a third"])])
-def test_a_fit_needs_at_most_16_bytes_a_row(holder, names):
+def test_a_fit_needs_at_most_16_bytes_a_row(peak_bytes, holder, names):
     rng = np.random.default_rng(0)
     rows, labels = holder(rng.normal(size=(200_000, 8))), names[rng.integers(0, 3, 200_000)]
     model = Perceptron(max_iter=2, margin="auto", n_jobs=2).fit(rows[:99], labels[:99])
-    tracemalloc.start()
-    model.fit(rows, labels)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak <= 16 * len(labels)
+    assert peak_bytes(model.fit, rows, labels) <= 16 * len(labels)
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_a_memory_mapped_array_trains_without_a_copy(tmp_path, dtype):
+def test_a_memory_mapped_array_trains_without_a_copy(tmp_path, peak_bytes, dtype):
     rng = np.random.default_rng(0)
     rows, labels = rng.standard_normal((50_000, 40), dtype), rng.integers(0, 2, 50_000)
     np.save(tmp_path / "rows.npy", rows)
     mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")
     in_memory = Perceptron(max_iter=2).fit(rows, labels)
-    tracemalloc.start()
-    model = Perceptron(max_iter=2).fit(mapped, labels)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < rows.nbytes / 8
+    model = Perceptron(max_iter=2)
+    assert peak_bytes(model.fit, mapped, labels) < rows.nbytes / 8
     assert_array_equal(model.coef_, in_memory.coef_)

@@ -1,7 +1,5 @@
 """Wide sparse data, which would not fit in memory as a dense array."""
 
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,11 +68,10 @@ def test_a_full_column_with_an_offset():
     assert checked(sparse.hstack([X, sparse.csr_array(1e9 + y[:, None] * 1e-3)]), y).separable
 
 
-def test_memory_follows_the_stored_values():
+def test_memory_follows_the_stored_values(peak_bytes):
     X, y = bags_of_words(3000, 1_000_000, 10)
-    tracemalloc.start()
-    try:
+
+    def decide():
         assert checked(X, y).coef.shape == (1_000_000,)
-        assert tracemalloc.get_traced_memory()[1] < 50e6  # Dense, even the used columns would take 700 MB.
-    finally:
-        tracemalloc.stop()
+
+    assert peak_bytes(decide) < 50e6  # Dense, even the used columns would take 700 MB.
