@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 
 SLOW = (
     *("distributed/", "docs/", "training/test_processes", "cli/test_process", "cli/test_files"),
-    *("plot/test_report", "plot/test_animation", "plot/test_examples", "plot/test_large_runs"),
+    *("pages/", "plot/test_animation", "plot/test_examples", "plot/test_large_runs"),
 )
 
 
@@ -70,6 +70,11 @@ def run(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(out=out, err=err, json=json.loads(out) if "--json" in words and not status else None)
 
     return run_command
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time at which they were packed, and all workers must collect the same ids."""
+    return argname if isinstance(val, bytes) else None
 
 
 def pytest_collection_modifyitems(items):

@@ -14,9 +14,13 @@ from typing import Any
 
 # For each module that is gone, its classes: with the fields of a named tuple, or "" for any other.
 _RELEASED = {
+    "data": {},
     "data.encoder": {"TableEncoder": ""},
     "data.plans": {"NumberPlan": "", "CategoryPlan": "", "TextPlan": "", "LeftOut": ""},
+    "data.schema": {"Schema": ""},
     "data.tallies": {"Tally": "", "NumberTally": ""},
+    "estimators.start": {"Resumption": "last coef intercept"},
+    "estimators.trace": {"Trace": "", "UpdateLog": ""},
     "training.replay": {"Replay": ""},
     "training.votes": {"Voters": "updates clocks joint fit_intercept"},
     "training.weights": {"Weights": "coef intercept lag paid planes"},

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rosenblatt.data import limits
+from rosenblatt.reading import limits
 
 # The book's plane, a + b - 3 = 0, says yes to the first three of these rows.
 ROWS = "b,y,a\n5,yes,5\n4,yes,0\n2,no,2\n0,no,0\n1,no,0\n"

@@ -7,7 +7,7 @@ import onnx
 import pandas as pd
 import pytest
 
-from tests.storage.runtime import run_onnx
+from tests.model.file.runtime import run_onnx
 
 PEOPLE = "age,town,buys\n20,Oslo,no\n25,Lima,no\n,Oslo,no\n50,Lima,yes\n61,,yes\n58,Oslo,yes\n"
 

@@ -102,7 +102,7 @@ from rosenblatt.cli.app import main
 assert main(["train", "example:iris"]) == 0
 readers = ["libsvm", "libsvm_parser", "delimited", "spreadsheet", "arff", "parquet"]
 unwanted = ["python_calamine", "pyarrow.parquet", "matplotlib", "dask", "onnx"]
-loaded = {*unwanted, *(f"rosenblatt.data.{name}" for name in readers)} & set(sys.modules)
+loaded = {*unwanted, *(f"rosenblatt.reading.{name}" for name in readers)} & set(sys.modules)
 assert not loaded, loaded
 """)
 

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 import rosenblatt
-from rosenblatt.data import limits
-from rosenblatt.storage import planes
+from rosenblatt.model.file import planes
+from rosenblatt.reading import limits
 
 # The book's example, whose plane is a + b - 3 = 0.
 BOOK = "a,b,y\n3,3,yes\n4,3,yes\n1,1,no\n"
@@ -227,9 +227,9 @@ def test_python_predicts_what_the_command_does(run, options):
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, peak_bytes, command, row):
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
-    monkeypatch.setattr("rosenblatt.data.formats.libsvm._CHUNK", 2**14)
+    monkeypatch.setattr("rosenblatt.reading.formats.libsvm._CHUNK", 2**14)
     # With two, the peak depends on whether they overlap.
-    monkeypatch.setattr("rosenblatt.data.formats.sources._THREADS", 1)
+    monkeypatch.setattr("rosenblatt.reading.formats.sources._THREADS", 1)
     text = "".join(row.format(at / 7, at % 2) for at in range(10_000))
     run("train", write("short", text), "--epochs", 1, "-o", "model")
     write("long", text * 10)

@@ -52,7 +52,7 @@ def test_the_weights_apply_to_the_files_own_values(run):
 
 
 def test_a_model_of_the_release_says_that_its_ranking_is_an_estimate(run):
-    path = Path(__file__).parents[1] / "storage" / "release_0_1" / "table.npz"
+    path = Path(__file__).parents[1] / "model" / "file" / "release_0_1" / "table.npz"
     assert "estimated from the weights" in run("show", path).out
     assert run("show", path, "--json").json["importance_basis"] == "estimate"
 

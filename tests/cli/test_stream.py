@@ -14,9 +14,9 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
 from rosenblatt import Perceptron, load
-from rosenblatt.data import limits
-from rosenblatt.data.formats import delimited, libsvm
-from rosenblatt.workflow import windows
+from rosenblatt.jobs.train import windows
+from rosenblatt.reading import limits
+from rosenblatt.reading.formats import delimited, libsvm
 
 
 @pytest.fixture(autouse=True)

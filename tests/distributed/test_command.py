@@ -7,12 +7,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rosenblatt import load
-from rosenblatt.data import limits
-from rosenblatt.data.options import ColumnOptions, ReadOptions
 from rosenblatt.distributed import cluster
-from rosenblatt.workflow import clusters
-from rosenblatt.workflow.options import ChoiceOptions, EncodingOptions, TrainingOptions
-from rosenblatt.workflow.setup import Setup
+from rosenblatt.jobs.options import ChoiceOptions, EncodingOptions, TrainingOptions
+from rosenblatt.jobs.train import clusters
+from rosenblatt.jobs.train.setup import Setup
+from rosenblatt.reading import limits
+from rosenblatt.reading.options import ColumnOptions, ReadOptions
 
 
 def test_a_local_cluster_gives_the_books_plane(run):

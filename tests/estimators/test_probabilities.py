@@ -15,7 +15,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import TunedThresholdClassifierCV
 
 from rosenblatt import DualPerceptron, Notice, Perceptron, load, save
-from rosenblatt.estimators.probabilities import best_temperature
+from rosenblatt.choosing.calibration import best_temperature
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -8,8 +8,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import DualPerceptron, InputError, Notice, Perceptron
 from rosenblatt.estimators.fitted import begin
-from rosenblatt.estimators.start import Start
-from rosenblatt.estimators.statistics import Block
+from rosenblatt.fitting.start import Start
+from rosenblatt.fitting.statistics import Block
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -106,8 +106,8 @@ def test_a_score_of_zero_is_positive_and_a_tie_goes_to_the_first():
 
 
 def test_a_trace_has_limits(monkeypatch):
-    monkeypatch.setattr("rosenblatt.estimators.trace.MAX_UPDATES", 4)
-    monkeypatch.setattr("rosenblatt.estimators.trace.MAX_CELLS", 5)
+    monkeypatch.setattr("rosenblatt.fitting.trace.MAX_UPDATES", 4)
+    monkeypatch.setattr("rosenblatt.fitting.trace.MAX_CELLS", 5)
     with pytest.warns(Notice, match="first 4 updates"):
         model = Perceptron(shuffle=False, trace=True).fit(*BOOK)
     assert (model.trace_.rows.tolist(), model.trace_.complete, model.n_updates_) == ([0, 2, 2, 2], False, 7)

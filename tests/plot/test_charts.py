@@ -6,7 +6,7 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 from rosenblatt import DualPerceptron, Perceptron, TableEncoder
-from rosenblatt.explaining.importance import importance
+from rosenblatt.model.explaining.importance import importance
 from rosenblatt.plot import boundary, learning_curve, weights
 from rosenblatt.plot.palette import colour
 from tests.plot.cases import (

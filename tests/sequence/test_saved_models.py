@@ -9,7 +9,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 from rosenblatt import InputError, Segmenter, StructuredPerceptron, load, read_sentences, save
-from tests.storage.contents import places, repack, unpacked
+from tests.model.file.contents import places, repack, unpacked
 
 X, y = (each * 6 for each in read_sentences("example:english"))
 SPANS = [["I-NP" if tag == "NOUN" else "O" for tag in tags] for tags in y]

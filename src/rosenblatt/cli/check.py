@@ -33,7 +33,7 @@ def check(
         Whether to scale numbers first, as train does. That changes R and the margin.
     """
     with progress("Reading"):
-        from rosenblatt.workflow.checking import check
+        from rosenblatt.jobs.check import check
 
         result = check(data, output=output, intercept=intercept, scale=scale, **keywords(reading, columns))
     say_result(result, json)

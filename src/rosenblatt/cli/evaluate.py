@@ -25,7 +25,7 @@ def evaluate(
         Write each row's line, label, prediction, score and probabilities to this CSV file.
     """
     with progress("Evaluating"):
-        from rosenblatt.workflow.evaluation import evaluate
+        from rosenblatt.jobs.evaluate import evaluate
 
         result = evaluate(model, data, threshold=threshold, predictions=predictions, **keywords(reading))
     say_result(result, json)

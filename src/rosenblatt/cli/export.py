@@ -9,8 +9,8 @@ from rosenblatt.atomic import replacing
 from rosenblatt.cli.parameters import Model
 from rosenblatt.cli.terminal import say, tell
 from rosenblatt.errors import InputError
+from rosenblatt.jobs.files import check_outputs
 from rosenblatt.wording import table
-from rosenblatt.workflow.files import check_outputs
 
 _MOST_INPUTS = 40
 
@@ -32,9 +32,9 @@ def export(
         Add a third output, with the probability of each class.
     """
     check_outputs([output], [model])
-    from rosenblatt.models import parts
-    from rosenblatt.storage.model_file import opened
-    from rosenblatt.storage.onnx.export import to_onnx
+    from rosenblatt.model.file.model_file import opened
+    from rosenblatt.model.onnx.export import to_onnx
+    from rosenblatt.model.pipelines import parts
     from rosenblatt.wording import shortened
 
     fitted = opened(model)
@@ -45,7 +45,7 @@ def export(
     with replacing(output) as temporary:
         temporary.write_bytes(exported.SerializeToString())
 
-    from rosenblatt.storage.onnx.graph import describe_inputs  # It needs the extra, which `to_onnx` has now found.
+    from rosenblatt.model.onnx.graph import describe_inputs  # It needs the extra, which `to_onnx` has now found.
 
     inputs, classes = describe_inputs(exported), list(map(str, parts(fitted)[1].classes_))
     say([f"Wrote {output}", "Inputs:", *(f"  {line}" for line in table(inputs[:_MOST_INPUTS], left=4))])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from rosenblatt.data.options import ColumnOptions, ReadOptions
 from rosenblatt.errors import InputError
+from rosenblatt.reading.options import ColumnOptions, ReadOptions
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from rosenblatt.cli.parameters import READING, Data, Model, Reading, Threshold
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import tell
-from rosenblatt.workflow.files import as_sources, check_outputs
+from rosenblatt.jobs.files import as_sources, check_outputs
 
 
 def predict(
@@ -40,8 +40,8 @@ def predict(
     """
     check_outputs([output], [model, *as_sources(data)])
     with progress("Predicting", shown=output is not None or not sys.stdout.isatty()):
-        from rosenblatt.workflow.predicting import opened_to_predict, predict
-        from rosenblatt.workflow.predictions import CsvWriter, csv_file, meaning_of_scores
+        from rosenblatt.jobs.predict import opened_to_predict, predict
+        from rosenblatt.jobs.predictions import CsvWriter, csv_file, meaning_of_scores
 
         fitted, reasons = opened_to_predict(model, explain)
         with csv_file(output) if output else nullcontext(CsvWriter(sys.stdout)) as writer:

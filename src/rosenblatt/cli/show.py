@@ -12,6 +12,6 @@ def show(model: Model, /, *, top: int = 20, json: Json = False) -> None:
     top
         Show at most this many columns, and as many weights. --json gives all.
     """
-    from rosenblatt.workflow.showing import show
+    from rosenblatt.jobs.show import show
 
     say_result(show(model, top), json)

@@ -12,8 +12,8 @@ from rosenblatt.atomic import replacing
 from rosenblatt.cli.parameters import Data, Json, keywords
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import say, say_result
+from rosenblatt.jobs.files import as_sources, check_outputs
 from rosenblatt.sequence.corpus.options import CorpusOptions
-from rosenblatt.workflow.files import as_sources, check_outputs
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def train(
         Go on from this model, with its settings. The data may have new tags and words.
     """
     with progress("Reading"):
-        from rosenblatt.workflow.tagging.training import train
+        from rosenblatt.jobs.tagger.training import train
 
         result = train(data, reading, keywords(training), output=output, test=test, segment=segment, resume=resume)
     say_result(result, json)
@@ -88,7 +88,7 @@ def predict(model: Model, data: Sentences, /, *, output: Output = None, reading:
     with progress("Tagging", shown=output is not None or not sys.stdout.isatty()):
         from xopen import xopen
 
-        from rosenblatt.workflow.tagging.prediction import predict
+        from rosenblatt.jobs.tagger.prediction import predict
 
         blocks = predict(model, data, reading)
         if output is not None:
@@ -105,7 +105,7 @@ def predict(model: Model, data: Sentences, /, *, output: Output = None, reading:
 def evaluate(model: Model, data: Sentences, /, *, json: Json = False, reading: Reading = _READING) -> None:
     """Measure a model on tagged data: in all, for each tag or type, for unknown words, and its commonest confusions."""
     with progress("Evaluating"):
-        from rosenblatt.workflow.tagging.evaluation import evaluate
+        from rosenblatt.jobs.tagger.evaluation import evaluate
 
         result = evaluate(model, data, reading)
     say_result(result, json)
@@ -119,7 +119,7 @@ def show(model: Model, /, *, top: int = 5, json: Json = False) -> None:
     top
         Show this many features for each tag, and twice as many of the strongest and the weakest transitions.
     """
-    from rosenblatt.workflow.tagging.showing import show
+    from rosenblatt.jobs.tagger.showing import show
 
     say_result(show(model, top), json)
 

@@ -12,7 +12,7 @@ from rosenblatt.errors import Notice, caller_spelling, spelled
 from rosenblatt.wording import inert
 
 if TYPE_CHECKING:
-    from rosenblatt.workflow.results import Result
+    from rosenblatt.jobs.results import Result
 
 _MOST_OF_A_KIND = 3
 

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from rosenblatt.cli.parameters import COLUMNS, READING, Columns, Data, Json, Reading, keywords
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import say_result
-from rosenblatt.workflow.options import ChoiceOptions, EncodingOptions, TrainingOptions
+from rosenblatt.jobs.options import ChoiceOptions, EncodingOptions, TrainingOptions
 
 Training = Annotated[TrainingOptions, Parameter(name="*", group=Group("Training", sort_key=4))]
 Choice = Annotated[ChoiceOptions, Parameter(name="*", group=Group("Held-out rows", sort_key=1))]
@@ -63,7 +63,7 @@ def train(
         Go on from this model, with its encoding and its settings.
     """
     with progress("Reading"):
-        from rosenblatt.workflow.training import train
+        from rosenblatt.jobs.train.job import train
 
         outputs = {"output": output, "trace": trace, "plot": plot, "report": report, "predictions": predictions}
         ways = {"test": test, "cv": cv, "stream": stream, "dask": dask, "resume": resume}

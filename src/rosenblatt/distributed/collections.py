@@ -10,10 +10,10 @@ from scipy import sparse
 from rosenblatt.distributed import cluster, mixing, partitions
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import fitted
-from rosenblatt.estimators.arguments import check_limits
-from rosenblatt.estimators.inputs import check_finite, check_lengths, checked_rows
 from rosenblatt.estimators.primal import WARM_ADVICE, Perceptron
-from rosenblatt.estimators.statistics import Block
+from rosenblatt.fitting.arguments import check_limits
+from rosenblatt.fitting.inputs import check_finite, check_lengths, checked_rows
+from rosenblatt.fitting.statistics import Block
 from rosenblatt.labels import as_labels, class_numbers, distinct_labels, find_classes
 
 _NAME = "rosenblatt.distributed.fit"

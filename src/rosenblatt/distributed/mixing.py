@@ -11,13 +11,13 @@ import numpy as np
 
 from rosenblatt.distributed import cluster
 from rosenblatt.errors import argument
-from rosenblatt.estimators.arguments import Limits
 from rosenblatt.estimators.fitted import with_attributes
-from rosenblatt.estimators.lifecycle import print_epoch
 from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.estimators.primal_fit import BLOCK_LIMITS, PrimalFit
-from rosenblatt.estimators.start import Start
-from rosenblatt.estimators.statistics import Block, RowStatistics
+from rosenblatt.fitting.arguments import Limits
+from rosenblatt.fitting.lifecycle import print_epoch
+from rosenblatt.fitting.primal_fit import BLOCK_LIMITS, PrimalFit
+from rosenblatt.fitting.start import Start
+from rosenblatt.fitting.statistics import Block, RowStatistics
 from rosenblatt.training import progress
 from rosenblatt.training.keeping.weights import Weights
 from rosenblatt.training.run import Recipe, Run

@@ -6,9 +6,9 @@ from functools import partial, reduce
 import numpy as np
 
 from rosenblatt.distributed import cluster
-from rosenblatt.estimators.joining import joined
 from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.estimators.statistics import Block, RowStatistics
+from rosenblatt.fitting.joining import joined
+from rosenblatt.fitting.statistics import Block, RowStatistics
 
 _UNLIKE = 0.1  # A partition is unlike the whole if a class's share of it is off by this much of that share.
 _GROUP = 16  # How many partitions exchange rows. The number of tasks grows with its square.

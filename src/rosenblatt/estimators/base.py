@@ -16,16 +16,17 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from rosenblatt.choosing import splits as folds
+from rosenblatt.choosing.calibration import probabilities
+from rosenblatt.choosing.trials import Trials
 from rosenblatt.errors import notice
-from rosenblatt.estimators import folds
-from rosenblatt.estimators.arguments import Arguments, arguments_of, check_arguments
-from rosenblatt.estimators.inputs import Matrix, check_lengths, checked_rows, overflow
-from rosenblatt.estimators.lifecycle import Attributes, Fit
-from rosenblatt.estimators.probabilities import probabilities
-from rosenblatt.estimators.start import Resumption, Start
-from rosenblatt.estimators.statistics import Block
-from rosenblatt.estimators.trace import Trace
-from rosenblatt.estimators.trials import Trials
+from rosenblatt.fitting.arguments import Arguments, arguments_of, check_arguments
+from rosenblatt.fitting.classifier import begin
+from rosenblatt.fitting.inputs import Matrix, check_lengths, checked_rows, overflow
+from rosenblatt.fitting.lifecycle import Attributes, Fit
+from rosenblatt.fitting.start import Resumption, Start
+from rosenblatt.fitting.statistics import Block
+from rosenblatt.fitting.trace import Trace
 from rosenblatt.labels import as_labels, winners
 from rosenblatt.pickles import fields_of, plain, restored
 from rosenblatt.training.keeping.votes import Voters
@@ -147,7 +148,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     def _begin(self, block: Block, classes: np.ndarray, start: Start) -> Fit:
         """A fit with its rows loaded."""
-        raise NotImplementedError
+        return begin(arguments_of(self), block, classes, start, getattr(self, "feature_names_in_", None))
 
     def _fit_anew(self, block: Block, classes: np.ndarray, start: Start) -> None:
         """Train a model that has seen none of these rows, so that held-out ones can give its temperature."""

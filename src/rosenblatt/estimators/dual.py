@@ -1,6 +1,5 @@
 """The perceptron in dual form, with kernels, as a scikit-learn classifier."""
 
-from collections.abc import Callable, Mapping
 from typing import Self
 
 import numpy as np
@@ -8,19 +7,18 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.estimators.arguments import arguments_of
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.estimators.dual_fit import DualFit
-from rosenblatt.estimators.inputs import Matrix, check_finite, checked_sample_weight
-from rosenblatt.estimators.start import Start
-from rosenblatt.estimators.statistics import Block
-from rosenblatt.labels import Label, class_numbers, find_classes
-from rosenblatt.training.keeping.votes import Voters, vote
+from rosenblatt.fitting.classifier import dual_scores
+from rosenblatt.fitting.defaults import DualArguments
+from rosenblatt.fitting.inputs import Matrix, checked_sample_weight
+from rosenblatt.fitting.start import Start
+from rosenblatt.fitting.statistics import Block
+from rosenblatt.labels import class_numbers, find_classes
+from rosenblatt.training.keeping.votes import Voters
 from rosenblatt.training.kernels import Kernel
-from rosenblatt.training.scoring import linear_scores
 
 
-class DualPerceptron(BasePerceptron):
+class DualPerceptron(DualArguments, BasePerceptron):
     """The perceptron in dual form: w = Σ α_i y_i x_i, and each mistake on row i adds eta0 to α_i.
 
     It has the training arguments of `Perceptron`, but no penalty, early stopping or starting weights.
@@ -58,57 +56,6 @@ class DualPerceptron(BasePerceptron):
     _coef: np.ndarray | None
     _voters: Voters | None
 
-    def __init__(
-        self,
-        *,
-        kernel: str | Callable[[Matrix, Matrix], Matrix] = "linear",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 1.0,
-        cache_size: float = 200,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-        tol: float | str | None = "auto",
-        shuffle: bool = True,
-        verbose: int = 0,
-        eta0: float = 1.0,
-        n_jobs: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        n_iter_no_change: int = 5,
-        class_weight: Mapping[Label, float] | str | None = None,
-        update: str = "online",
-        mistake: str = "margin",
-        margin: float | str = 0.0,
-        keep: str = "auto",
-        multiclass: str = "ovr",
-        max_updates: int | None = None,
-        trace: bool = False,
-        probability: bool = False,
-    ) -> None:
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.cache_size = cache_size
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.verbose = verbose
-        self.eta0 = eta0
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.n_iter_no_change = n_iter_no_change
-        self.class_weight = class_weight
-        self.update = update
-        self.mistake = mistake
-        self.margin = margin
-        self.keep = keep
-        self.multiclass = multiclass
-        self.max_updates = max_updates
-        self.trace = trace
-        self.probability = probability
-
     def fit(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train from α = 0."""
         with self._one_call():
@@ -132,14 +79,5 @@ class DualPerceptron(BasePerceptron):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def _begin(self, block: Block, classes: np.ndarray, start: Start) -> DualFit:
-        return DualFit(arguments_of(self), classes, block)
-
     def _scores(self, X: Matrix) -> np.ndarray:
-        if self._coef is not None:
-            return linear_scores(X, self._coef.astype(np.float64, copy=False), self.intercept_)
-        check_finite(X)
-        references = self.support_ if self._kernel.kind == "precomputed" else self.support_vectors_
-        if self._voters:
-            return vote(self._voters, self._kernel, X, references)
-        return self._kernel.combine(X, references, self._signed) + self.intercept_
+        return dual_scores(vars(self), X)

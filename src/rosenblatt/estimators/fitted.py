@@ -7,11 +7,13 @@ import numpy as np
 
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.dual import DualPerceptron
-from rosenblatt.estimators.inputs import Matrix, overflow
-from rosenblatt.estimators.lifecycle import Attributes, Fit
 from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.estimators.start import Resumption, Start
-from rosenblatt.estimators.statistics import Block
+from rosenblatt.fitting.arguments import arguments_of
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.fitting.inputs import Matrix, overflow
+from rosenblatt.fitting.lifecycle import Attributes, Fit
+from rosenblatt.fitting.start import Resumption, Start
+from rosenblatt.fitting.statistics import Block
 from rosenblatt.labels import winners
 from rosenblatt.training.keeping.votes import Voters
 from rosenblatt.training.kernels import Kernel
@@ -32,6 +34,18 @@ def with_attributes(estimator: Estimator, attributes: Attributes) -> Estimator:
     if getattr(fitted, "feature_names_in_", ()) is None:
         del fitted.feature_names_in_
     return fitted
+
+
+def classifier_of(estimator: BasePerceptron) -> Classifier:
+    """A fitted estimator's arguments and attributes. The arrays are shared."""
+    arguments = arguments_of(estimator)
+    attributes = {name: value for name, value in vars(estimator).items() if name not in (*arguments, "_shortcut")}
+    return Classifier(arguments, attributes)
+
+
+def estimator_of(classifier: Classifier) -> BasePerceptron:
+    form = DualPerceptron if classifier.is_dual else Perceptron
+    return with_attributes(form(**classifier.arguments), classifier.attributes)
 
 
 def annotate(estimator: BasePerceptron, **attributes: object) -> None:

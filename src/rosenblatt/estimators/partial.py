@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.arguments import Arguments
+from rosenblatt.fitting.arguments import Arguments
 from rosenblatt.labels import as_labels, find_classes, listed
 
 

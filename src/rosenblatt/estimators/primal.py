@@ -1,6 +1,5 @@
 """The perceptron in primal form, as a scikit-learn classifier."""
 
-from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -8,22 +7,23 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.estimators.arguments import Arguments, arguments_of
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.estimators.inputs import Matrix, checked_rows, checked_sample_weight, is_ready, overflow
-from rosenblatt.estimators.lifecycle import Attributes
 from rosenblatt.estimators.partial import agreed_classes, check_partial_arguments
-from rosenblatt.estimators.primal_fit import PrimalFit
 from rosenblatt.estimators.shortcut import find_shortcut
-from rosenblatt.estimators.start import Start, given_weights
-from rosenblatt.estimators.statistics import Block, RowStatistics
-from rosenblatt.labels import Label, class_numbers, find_classes, positive_classes
+from rosenblatt.fitting.arguments import Arguments
+from rosenblatt.fitting.defaults import PrimalArguments
+from rosenblatt.fitting.inputs import Matrix, checked_rows, checked_sample_weight, is_ready, overflow
+from rosenblatt.fitting.lifecycle import Attributes
+from rosenblatt.fitting.primal_fit import PrimalFit
+from rosenblatt.fitting.start import Start, given_weights
+from rosenblatt.fitting.statistics import Block, RowStatistics
+from rosenblatt.labels import class_numbers, find_classes, positive_classes
 from rosenblatt.training.scoring import linear_scores, linear_winners
 
 WARM_ADVICE = "For other classes, start anew with warm_start=False."
 
 
-class Perceptron(BasePerceptron):
+class Perceptron(PrimalArguments, BasePerceptron):
     """The perceptron in primal form: at each mistake, w += eta0 * y * x and b += eta0 * y.
 
     It takes every argument of `sklearn.linear_model.Perceptron`, with the same meaning and default (`tol` aside).
@@ -70,59 +70,6 @@ class Perceptron(BasePerceptron):
     coef_: Matrix
     margin_: float
     intercept_: np.ndarray
-
-    def __init__(
-        self,
-        *,
-        penalty: str | None = None,
-        alpha: float = 0.0001,
-        l1_ratio: float = 0.15,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-        tol: float | str | None = "auto",
-        shuffle: bool = True,
-        verbose: int = 0,
-        eta0: float = 1.0,
-        n_jobs: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        class_weight: Mapping[Label, float] | str | None = None,
-        warm_start: bool = False,
-        update: str = "online",
-        mistake: str = "margin",
-        margin: float | str = 0.0,
-        keep: str = "auto",
-        multiclass: str = "ovr",
-        max_updates: int | None = None,
-        trace: bool = False,
-        probability: bool = False,
-    ) -> None:
-        self.penalty = penalty
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.verbose = verbose
-        self.eta0 = eta0
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.class_weight = class_weight
-        self.warm_start = warm_start
-        self.update = update
-        self.mistake = mistake
-        self.margin = margin
-        self.keep = keep
-        self.multiclass = multiclass
-        self.max_updates = max_updates
-        self.trace = trace
-        self.probability = probability
 
     def fit(
         self,
@@ -190,14 +137,6 @@ class Perceptron(BasePerceptron):
         if sparse.issparse(self.coef_):
             self.coef_ = self.coef_.toarray()
         return self
-
-    def _begin(self, block: Block, classes: np.ndarray, start: Start) -> PrimalFit:
-        arguments = arguments_of(self)
-        statistics = RowStatistics.of(block, classes, arguments)
-        statistics.require_rows()
-        fit = PrimalFit(arguments, classes, statistics, start, getattr(self, "feature_names_in_", None))
-        fit.load(block)
-        return fit
 
     def _one_epoch(self, arguments: Arguments, block: Block, classes: np.ndarray) -> PrimalFit:
         start = self._going_on(len(classes))

@@ -11,10 +11,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from rosenblatt.compiled import for_these_types
-from rosenblatt.estimators.arguments import Arguments, draw_seed
-from rosenblatt.estimators.inputs import Matrix, is_ready
-from rosenblatt.estimators.lifecycle import Attributes
-from rosenblatt.estimators.start import Resumption
+from rosenblatt.fitting.arguments import Arguments, draw_seed
+from rosenblatt.fitting.inputs import Matrix, is_ready
+from rosenblatt.fitting.lifecycle import Attributes
+from rosenblatt.fitting.start import Resumption
 from rosenblatt.labels import positive_classes
 from rosenblatt.training.few_rows import FAILED, MOST_ROWS, new_room, one_epoch
 from rosenblatt.training.keeping.weights import Weights

@@ -13,8 +13,8 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from rosenblatt.data.encoding.frames import Table
-from rosenblatt.models import Model
+from rosenblatt.encoding.frames import Table
+from rosenblatt.model.pipelines import Model
 from rosenblatt.plot.drawing import FIGURE, Chart, line_key, ring_key
 from rosenblatt.plot.examples import Examples
 from rosenblatt.plot.fonts import wrapped

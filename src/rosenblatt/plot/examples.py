@@ -10,24 +10,24 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
-from rosenblatt.data.encoding.encoder import TableEncoder
-from rosenblatt.data.encoding.frames import Table
-from rosenblatt.data.encoding.number import NumberPlan
-from rosenblatt.data.spelling import unnamed
+from rosenblatt.choosing.calibration import probabilities
+from rosenblatt.encoding.encoder import TableEncoder
+from rosenblatt.encoding.frames import Table
+from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.errors import InputError, without_notices
 from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.fitted import plane_scores
-from rosenblatt.estimators.inputs import Matrix, check_finite, check_lengths, checked_rows
 from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.estimators.probabilities import probabilities
-from rosenblatt.explaining.importance import deviations
-from rosenblatt.explaining.linear import Linear, without_residue
-from rosenblatt.explaining.ranking import Ranking
-from rosenblatt.explaining.reasons import reasons
+from rosenblatt.fitting.inputs import Matrix, check_finite, check_lengths, checked_rows
 from rosenblatt.labels import as_labels, listed
-from rosenblatt.models import Model, feature_names, schema_of, stored_schema
+from rosenblatt.model.explaining.importance import deviations
+from rosenblatt.model.explaining.linear import Linear, without_residue
+from rosenblatt.model.explaining.ranking import Ranking
+from rosenblatt.model.explaining.reasons import reasons
+from rosenblatt.model.pipelines import Model, feature_names, schema_of, stored_schema
 from rosenblatt.plot.predictions import Predictions
 from rosenblatt.plot.words import shortened
+from rosenblatt.reading.spelling import unnamed
 
 _SCALERS = MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 

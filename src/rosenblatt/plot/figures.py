@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-from rosenblatt.data.encoding.frames import Table
-from rosenblatt.models import Model
+from rosenblatt.encoding.frames import Table
+from rosenblatt.model.pipelines import Model
 from rosenblatt.plot.drawing import FIGURE, Chart, line_key, ring_key
 from rosenblatt.plot.examples import Examples, Fitted
 from rosenblatt.plot.measures import Columns, LearningCurve, Weights, column_curves

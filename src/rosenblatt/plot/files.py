@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from rosenblatt.atomic import replacing
-from rosenblatt.data.encoding.frames import Table
+from rosenblatt.encoding.frames import Table
 from rosenblatt.errors import InputError
-from rosenblatt.models import Model
+from rosenblatt.model.pipelines import Model
 from rosenblatt.plot.animation import write_gif
 from rosenblatt.plot.drawing import FIGURE
 from rosenblatt.plot.examples import Examples

@@ -8,9 +8,9 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.fitted import signed_alpha
-from rosenblatt.explaining.effects import ColumnCurve, Tendency, curves, tendencies
-from rosenblatt.explaining.linear import without_residue
-from rosenblatt.explaining.ranking import Ranking
+from rosenblatt.model.explaining.effects import ColumnCurve, Tendency, curves, tendencies
+from rosenblatt.model.explaining.linear import without_residue
+from rosenblatt.model.explaining.ranking import Ranking
 from rosenblatt.plot.examples import Fitted
 from rosenblatt.plot.words import number, row_number, shortened
 

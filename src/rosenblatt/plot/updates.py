@@ -9,10 +9,10 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.fitted import kernel_of
-from rosenblatt.estimators.inputs import Matrix
-from rosenblatt.estimators.trace import MAX_CELLS, epoch_starts, steps_of, weights_after
-from rosenblatt.explaining.linear import without_residue
+from rosenblatt.fitting.inputs import Matrix
+from rosenblatt.fitting.trace import MAX_CELLS, epoch_starts, steps_of, weights_after
 from rosenblatt.labels import positive_classes
+from rosenblatt.model.explaining.linear import without_residue
 from rosenblatt.plot.examples import Examples, dense
 
 MAX_SUPPORT = 10_000  # rows with α > 0 that the dual form is followed to

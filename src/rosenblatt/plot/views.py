@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
-from rosenblatt.data.encoding.frames import Column
-from rosenblatt.data.encoding.number import NumberPlan
+from rosenblatt.encoding.frames import Column
+from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.labels import winners
 from rosenblatt.plot.examples import Examples, dense
 from rosenblatt.plot.regions import Regions, outlines

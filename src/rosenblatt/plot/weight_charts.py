@@ -5,7 +5,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
-from rosenblatt.explaining.effects import ColumnCurve
+from rosenblatt.model.explaining.effects import ColumnCurve
 from rosenblatt.plot.drawing import Chart, line_key, within
 from rosenblatt.plot.fonts import Fonts, columns, wrapped
 from rosenblatt.plot.measures import Columns, Weights

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.arguments import ALLOWED, check_values, draw_seed, number, one_of
+from rosenblatt.fitting.arguments import ALLOWED, check_values, draw_seed, number, one_of
 from rosenblatt.pickles import restored
 from rosenblatt.sequence import epochs
 from rosenblatt.sequence.chain import Chain

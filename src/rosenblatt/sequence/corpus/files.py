@@ -9,9 +9,9 @@ from pathlib import Path
 from string import punctuation
 from typing import get_args
 
-from rosenblatt.data.formats.sources import Source, expanded, opened
-from rosenblatt.data.spelling import fold
 from rosenblatt.errors import InputError, argument, notice
+from rosenblatt.reading.formats.sources import Source, expanded, opened
+from rosenblatt.reading.spelling import fold
 from rosenblatt.sequence.corpus import blocks
 from rosenblatt.sequence.corpus.blocks import Block, Tagging, Token
 from rosenblatt.sequence.corpus.layout import Layout, layout_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise, product
 
-from rosenblatt.data.spelling import fold
+from rosenblatt.reading.spelling import fold
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 POSITION = re.compile(r"\d{1,9}([-.]\d+)?")  # A range such as 3-4 and an empty node such as 8.1 are no tokens.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rosenblatt.data.options import listed
 from rosenblatt.errors import InputError, argument, notice
+from rosenblatt.reading.options import listed
 from rosenblatt.sequence.corpus.layout import TAG_HEADINGS, WORD_HEADINGS, Layout
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.schemes import look_like_spans, split

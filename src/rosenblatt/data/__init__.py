@@ -1,1 +1,0 @@
-"""One reader for each format, and the encoder from raw columns to features."""

@@ -1,0 +1,91 @@
+"""What every kind of column can do. A plan says how one fitted column becomes features."""
+
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.encoding.frames import Column
+from rosenblatt.encoding.settings import Settings
+from rosenblatt.encoding.statistics import ColumnStatistics
+
+Features: TypeAlias = np.ndarray | sparse.csr_matrix
+
+
+@dataclass
+class Plan:
+    """A subclass's fields are its entry in the model file, so a new one needs a default that means the old way."""
+
+    kind: ClassVar[str]
+    column: str
+
+    @classmethod
+    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> "Plan":
+        raise NotImplementedError
+
+    @property
+    def width(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def density(self) -> int:
+        """How many features of a row count as other than zero, in the choice between an array and a sparse matrix."""
+        return 1
+
+    def names(self) -> list[str]:
+        """The names of the features."""
+        raise NotImplementedError
+
+    def encode(self, column: Column) -> Features:
+        """A row of features for each cell."""
+        raise NotImplementedError
+
+    @property
+    def slots(self) -> int | None:
+        """How many `entries` each cell has, or None if that varies."""
+        return None
+
+    def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each slot, with the value that each cell has there, and likewise which feature that is."""
+        raise NotImplementedError
+
+    def describe(self) -> tuple[str, str]:
+        """A heading that like columns share, and what to say after this one's name."""
+        raise NotImplementedError
+
+    def units(self) -> np.ndarray:
+        """A row for each feature, with its offset and its scale: feature = (value − offset) / scale."""
+        return np.tile([0.0, 1.0], (self.width, 1))
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether `units` tells the whole story: each feature is the cell's number, rescaled, or a flag for a value."""
+        return True
+
+    def filled_gaps(self) -> int:
+        """How many training cells were given the column's mean."""
+        return 0
+
+    def unseen(self, column: Column) -> tuple[int, list[str]]:
+        """How many rows hold something that has no feature of its own, and what that is."""
+        return 0, []
+
+    def is_sound(self) -> bool:
+        """Whether fields of the right types, as read from a file, also agree with each other."""
+        return True
+
+
+@dataclass
+class LeftOut(Plan):
+    """No feature, for a reason such as "a row counter"."""
+
+    kind = "none"
+    reason: str
+    width = 0
+
+    def names(self) -> list[str]:
+        return []
+
+    def describe(self) -> tuple[str, str]:
+        return "Left out", self.reason

@@ -1,0 +1,211 @@
+"""What the encoder remembers of a column: statistics of bounded size that can be added together."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rosenblatt.encoding.frames import Column, doubtful
+from rosenblatt.encoding.histogram import Histogram, merged
+from rosenblatt.encoding.ngrams.characters import rough_words
+from rosenblatt.encoding.ngrams.statistics import CharNgrams, TextStatistics
+from rosenblatt.pickles import fields_of
+from rosenblatt.reading.numerals import GAPS, NUMBER_GAPS, distinct, is_gap, number
+
+MAX_WORDS = 20_000  # Distinct cells that are counted in a column; past that, the rarest are forgotten.
+_SAMPLE = 1000
+_EMPTY = frozenset([""])
+_LONGEST_CATEGORY = 500
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|(19|20)\d\d[-/]\d\d|\d{4}年\d\d?月(\d\d?日)?"
+    rf"|(\w+, )?(\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH}[- ](\d\d?(st|nd|rd|th)?,? )?\d{{2,4}})"
+)
+_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d:?(\d\d)?)?"
+_LOGGED = rf"(\w{{3}} )?{_MONTH} +\d\d? {_TIME}( \w{{3,4}})?( ?\d{{4}})?"  # Mon Jan 1 07:00:00 +0000 2024
+_DATE = re.compile(rf"({_DAY})(,?[ t]{_TIME})?|{_TIME}|{_LOGGED}", re.IGNORECASE)
+
+
+class Scope(NamedTuple):
+    """What is to be counted in a block of a column."""
+
+    room: int  # for distinct numbers
+    ceiling: float  # Larger numbers have no chance of that room, after the earlier blocks.
+    bends: bool  # whether knots will need a histogram
+    char_ngrams: CharNgrams
+    declared: bool  # Among declared categories, NA is a value like any other.
+
+
+def _among_smallest(numbers: np.ndarray, scope: Scope) -> np.ndarray:
+    """Enough of the numbers to count the smallest distinct ones, which saves sorting them all."""
+    ceiling = scope.ceiling
+    if len(numbers) > 20 * scope.room and len(first := np.unique(numbers[: 10 * scope.room])) >= scope.room:
+        ceiling = min(ceiling, first[scope.room - 1])
+    return numbers if ceiling == math.inf else numbers[numbers <= ceiling]
+
+
+def _counted(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct numbers in rising order, and how often each occurs. Where they repeat, hashing beats sorting."""
+    some = numbers[:: len(numbers) // 4000 + 1]
+    if len(numbers) < 10 * len(some) or len(np.unique(some)) > 0.98 * len(some):
+        return np.unique(numbers, return_counts=True)
+    codes, values = pd.factorize(numbers, size_hint=len(some))
+    order = np.argsort(values)
+    return values[order], np.bincount(codes)[order]
+
+
+@dataclass(frozen=True)
+class NumberStatistics:
+    """The count, mean, spread and range of numbers, and how often each of the smallest occurs."""
+
+    count: int = 0
+    mean: float = 0.0
+    deviation: float = 0.0
+    low: float = math.inf
+    high: float = -math.inf
+    whole: bool = True
+    rising: bool = True
+    values: np.ndarray = field(default_factory=lambda: np.empty(0))
+    counts: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    histogram: Histogram = field(default_factory=Histogram)
+    non_zero: int = 0
+
+    @classmethod
+    def of(cls, numbers: np.ndarray, scope: Scope) -> "NumberStatistics":
+        """The statistics of finite numbers and NaNs."""
+        numbers = numbers[~np.isnan(numbers)]
+        if not len(numbers):
+            return cls()
+        low, high, room = float(numbers.min()), float(numbers.max()), scope.room
+        # Dividing by a power of two is exact, and keeps the squares from overflowing or vanishing.
+        unit = math.ldexp(1, math.frexp(max(-low, high))[1] - 1)
+        small = numbers / unit
+        mean, deviation = (low, 0.0) if low == high else (float(small.mean()) * unit, float(small.std()) * unit)
+        whole, rising = bool((numbers == np.floor(numbers)).all()), bool((numbers[1:] > numbers[:-1]).all())
+        values, counts = _counted(numbers if scope.bends else _among_smallest(numbers, scope))
+        histogram = Histogram.of(values, counts, room) if scope.bends else Histogram()
+        smallest, non_zero = (values[:room].copy(), counts[:room].copy()), int(np.count_nonzero(numbers))
+        return cls(len(numbers), mean, deviation, low, high, whole, rising, *smallest, histogram, non_zero)
+
+    def ceiling(self, room: int) -> float:
+        """No larger number can get among the smallest."""
+        return float(self.values[-1]) if len(self.values) >= room else math.inf
+
+    def plus(self, later: "NumberStatistics", room: int) -> "NumberStatistics":
+        """The statistics of these numbers followed by those (Chan, Golub and LeVeque's update)."""
+        if not (self.count and later.count):
+            return self if self.count else later
+        count = self.count + later.count
+        ours, theirs, step = self.count / count, later.count / count, later.mean - self.mean
+        deviation = math.hypot(self.deviation * ours**0.5, later.deviation * theirs**0.5, step * (ours * theirs) ** 0.5)
+        values, counts = merged(self.values, self.counts, later.values, later.counts)
+        return NumberStatistics(
+            count,
+            self.mean + step * theirs,
+            deviation,
+            min(self.low, later.low),
+            max(self.high, later.high),
+            self.whole and later.whole,
+            self.rising and later.rising and self.high < later.low,
+            values[:room].copy(),
+            counts[:room].copy(),
+            self.histogram.plus(later.histogram, room),
+            self.non_zero + later.non_zero,
+        )
+
+
+@dataclass
+class ColumnStatistics:
+    """A column's numbers, gaps and words. A word is any cell that is neither of the others."""
+
+    numbers: NumberStatistics = field(default_factory=NumberStatistics)
+    declared_category: bool = False
+    declared_text: bool = False
+    gaps: int = 0
+    words: int = 0
+    blanks: int = 0
+    """Words such as "none", which are gaps if the column holds numbers."""
+    dates: int = 0
+    length: int = 0
+    """The total length of the cells, in words of text."""
+    spellings: Counter[str] = field(default_factory=Counter)
+    numerals: Counter[str] = field(default_factory=Counter)
+    """The spellings of the numbers that came as text, in case they turn out to be categories."""
+    texts: TextStatistics = field(default_factory=TextStatistics)
+    first_word: tuple[str, str] | None = None
+    """The place and the cell of the first word that is not blank."""
+
+    @classmethod
+    def of(cls, column: Column, scope: Scope) -> "ColumnStatistics":
+        """The statistics of one block of a column."""
+        cells = column.cells
+        if cells.dtype != object:
+            numbers = NumberStatistics.of(column.finite(cells), scope)
+            return cls(numbers, gaps=len(cells) - numbers.count)
+        codes, values = distinct(cells)
+        parsed, unsure = np.full(len(values), np.nan), doubtful(values)
+        parsed[unsure] = [number(values[at], column.decimal) for at in unsure]
+        parsed[np.isinf(parsed) & (2 * np.isnan(parsed).sum() > len(parsed))] = np.nan  # Among words, "Inf" is one.
+        others, counts = np.isnan(parsed), np.bincount(codes)
+        statistics = cls() if others.all() else cls(NumberStatistics.of(column.finite(parsed[codes]), scope))
+        numerals = np.flatnonzero(~others)
+        for at in numerals[np.argsort(-counts[numerals], kind="stable")[: scope.room]].tolist():
+            if isinstance(cell := values[at], str):
+                statistics.numerals[cell] += int(counts[at])
+        blanks = [at for at in unsure if is_gap(values[at], NUMBER_GAPS)]
+        gaps = [at for at in blanks if is_gap(values[at], _EMPTY if scope.declared else GAPS)]
+        statistics.gaps = int(counts[gaps].sum())
+        statistics.blanks = int(counts[blanks].sum()) - statistics.gaps
+        others[gaps] = False
+        words = [str(values[at]) for at in np.flatnonzero(others).tolist()]
+        statistics._take_words(words, counts[others], scope.char_ngrams)
+        others[blanks] = False
+        if others.any():
+            first = int(np.argmax(others))
+            statistics.first_word = (column.place(int(np.argmax(codes == first))), str(values[first]))
+        return statistics
+
+    @classmethod
+    def from_pickle(cls, stored: dict[str, Any]) -> "ColumnStatistics":
+        """The statistics that `pickles.plain` made a dictionary of. Those of 0.1.0 have no histogram."""
+        numbers = fields_of(stored["numbers"], NumberStatistics)
+        numbers["histogram"] = Histogram(**fields_of(numbers.get("histogram", {}), Histogram))
+        texts = TextStatistics.from_pickle(stored.get("texts") or {"released": stored["ngrams"]})
+        return replace(cls(**fields_of(stored, cls)), numbers=NumberStatistics(**numbers), texts=texts)
+
+    def _take_words(self, words: list[str], counts: np.ndarray, char_ngrams: CharNgrams) -> None:
+        self.words, self.texts = int(counts.sum()), TextStatistics.of(words, counts, char_ngrams)
+        for at in np.argsort(-counts, kind="stable")[: MAX_WORDS + 1].tolist():
+            if len(words[at]) <= _LONGEST_CATEGORY:
+                self.spellings[words[at]] += int(counts[at])
+        self._forget_rarest()
+        if len(words) > _SAMPLE:  # The cells of so many evenly spaced rows stand for all.
+            sample = np.searchsorted(np.cumsum(counts), np.linspace(1, self.words, _SAMPLE))
+            words, counts = [words[at] for at in sample], np.full(_SAMPLE, self.words / _SAMPLE)
+        self.dates = round(counts @ [bool(_DATE.fullmatch(word.strip())) for word in words])
+        self.length = round(counts @ [len(rough_words(word[:_LONGEST_CATEGORY])) for word in words])
+
+    def add(self, later: "ColumnStatistics", room: int, char_ngrams: CharNgrams) -> None:
+        """Count the later rows of the same column too."""
+        self.numbers = self.numbers.plus(later.numbers, room)
+        self.declared_category |= later.declared_category
+        self.declared_text |= later.declared_text
+        self.gaps += later.gaps
+        self.words += later.words
+        self.blanks += later.blanks
+        self.dates += later.dates
+        self.length += later.length
+        self.spellings.update(later.spellings)
+        self.numerals = Counter(dict((self.numerals + later.numerals).most_common(room)))
+        self.texts.add(later.texts, char_ngrams)
+        self.first_word = self.first_word or later.first_word
+        self._forget_rarest()
+
+    def _forget_rarest(self) -> None:
+        if len(self.spellings) > MAX_WORDS:
+            self.spellings = Counter(dict(self.spellings.most_common(MAX_WORDS // 2)))

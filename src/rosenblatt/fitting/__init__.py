@@ -1,0 +1,1 @@
+"""One fit of either form, from its arguments to its weights. It imports no scikit-learn."""

@@ -1,0 +1,122 @@
+"""A fit in primal form: on rows at hand, or on blocks that come and go."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.fitting import trace
+from rosenblatt.fitting.arguments import Arguments, Limits
+from rosenblatt.fitting.inputs import check_finite, overflow
+from rosenblatt.fitting.lifecycle import Attributes, Fit
+from rosenblatt.fitting.start import Resumption, Start
+from rosenblatt.fitting.statistics import Block, RowStatistics
+from rosenblatt.fitting.validation import Validation
+from rosenblatt.training import progress, threads
+from rosenblatt.training.keeping.pocket import Pocket
+from rosenblatt.training.keeping.replay import Replay
+from rosenblatt.training.keeping.weights import joined
+from rosenblatt.training.ops.rows import as_rows
+from rosenblatt.training.run import Run
+
+BLOCK_LIMITS: Limits = {
+    "update": (("online", "batch"), "it draws from all the rows at once"),
+    "keep": (("auto", "last", "average"), "it scores all the rows after each update; keep the average instead"),
+    "trace": ((False,), "a trace needs all the rows in memory"),
+    "early_stopping": ((False,), "it holds out rows in memory"),
+}
+
+
+class PrimalFit(Fit):
+    """`start` says where it begins, and `names` are those of the features, for a trace."""
+
+    def __init__(
+        self,
+        arguments: Arguments,
+        classes: np.ndarray,
+        statistics: RowStatistics,
+        start: Start,
+        names: np.ndarray | None = None,
+    ) -> None:
+        super().__init__(arguments, classes, statistics, start.t)
+        penalty = self.recipe.penalty
+        self.averages, self.goes_on_averaging = (
+            arguments["keep"] in ("auto", "average") and not penalty,
+            start.averaging,
+        )
+        precision = np.dtype(np.float64) if penalty else statistics.dtype  # A penalty's steps vanish in float32.
+        l1 = bool(penalty and penalty[0])
+        self.start = start.weights(self.planes, statistics.width, precision, self.averages, l1)
+        if self.recipe.settings.horizon and start.coef is not None:
+            self.start.measure_lengths(self.recipe.joint)
+        self.by_feature = statistics.sparse_values >= statistics.width and not penalty  # See `Weights.part`.
+        self._names = names
+        self._mixer: np.random.Generator | None = None
+        self._logs: list[trace.UpdateLog] = []
+
+    def load(self, block: Block) -> None:
+        X, examples, recipe = block.X, block.examples(self.factors), self.recipe
+        if self.arguments["early_stopping"]:
+            self.after_epoch = validation = Validation(self.arguments, block, examples)
+            examples = validation.training
+        # Where every row is scored, its score shows NaN and infinity, which saves a pass over the data.
+        if recipe.random or self.arguments["max_updates"] or len(examples.order) < X.shape[0]:
+            check_finite(X)
+        if recipe.penalty and sparse.issparse(X) and not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+        self.X, groups = X, self._make_runs()
+        if self.arguments["trace"]:
+            self._logs = self._start_logs(groups, trace.MAX_UPDATES)
+        for run in self.runs:
+            if self.arguments["keep"] == "pocket":
+                path = Replay(X, run.weights.coef, run.weights.intercept, recipe.settings.fit_intercept)
+                self.pockets.append(
+                    Pocket(run, examples, lambda rows: (as_rows(X), rows), path, X.size + 10 * X.shape[0])
+                )
+                run.listeners.append(self.pockets[-1])
+            shared = not recipe.settings.shuffle or (run is self.runs[-1] and not self.pockets)
+            run.load(X, examples if shared else examples._replace(order=examples.order.copy()))
+
+    def train_blocks(self, blocks: Callable[[np.random.Generator | None], Iterable[Block]]) -> None:
+        """Train within `BLOCK_LIMITS`. Each call of `blocks` gives all the rows: in order, or mixed by a generator.
+
+        If the runs are given more epochs, another call goes on where this one ended.
+        """
+        if not self.runs:
+            self._make_runs()
+            self._mixer = np.random.default_rng(self.seed) if self.recipe.settings.shuffle else None
+        with ThreadPoolExecutor(self.threads) as pool:
+            while busy := [run for run in self.runs if run.running]:
+                for block in blocks(self._mixer):
+                    examples = [block.examples(self.factors) for _ in busy]
+                    list((pool.map if len(busy) > 1 else map)(Run.train_block, busy, repeat(block.X), examples))
+                    if not (busy := [run for run in busy if run.running]):
+                        break
+                    epochs = busy[0].at["epoch"] + busy[0].at["rows"] / self.statistics.rows
+                    progress.report(epochs, busy[0].recipe.settings.max_epochs)
+                for run in busy:
+                    run.end_epoch()
+
+    def _make_runs(self) -> list[slice]:
+        groups = threads.groups(self.recipe, len(self.planes), self.threads)
+        self.runs = [Run(self.recipe, self.start.part(group, self.by_feature), self.seed) for group in groups]
+        return groups
+
+    def _kept_weights(self, kept: str) -> Attributes:
+        parts = [run.weights for run in self.runs]
+        last = joined(parts if kept == "average" else [part._replace(lag=part.lag[:0].copy()) for part in parts])
+        planes = self._pocket_weights() if self.pockets else last.average() if kept == "average" else last[:2]
+        with np.errstate(over="ignore"):
+            coef, intercept = (array.astype(self.statistics.dtype, copy=False) for array in planes)
+        if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
+            raise overflow(self.X)
+        attributes: Attributes = {"coef_": coef, "intercept_": intercept} | Resumption.of(
+            last, coef, intercept
+        ).as_attribute()
+        if self._logs:
+            path = Replay(self.X, self.start.coef, self.start.intercept, self.recipe.settings.fit_intercept)
+            attributes["trace_"] = trace.Trace(self._logs, self.classes, path, self._names)
+        return attributes

@@ -1,0 +1,1 @@
+"""The jobs: sources in, a result out."""

@@ -1,0 +1,1 @@
+"""`train`: read, encode, choose, train, measure."""

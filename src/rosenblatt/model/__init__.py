@@ -1,0 +1,1 @@
+"""`Model`: predicting, reasons, going on learning, its file and its ONNX form."""

@@ -1,0 +1,112 @@
+"""What a column does to the score: its strongest values or words, its direction, or its curve."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.encoding.number import NumberPlan
+from rosenblatt.encoding.plan import Plan
+from rosenblatt.encoding.text import TextPlan
+from rosenblatt.model.explaining.linear import Linear, typical_features
+
+_PUNCTUATION = ".,:;'\"()[]-、。‘’“”"
+
+
+class Tendency(NamedTuple):
+    """The values or words of a column that speak for each class, the strongest first."""
+
+    by_class: list[tuple[list[str], str]]
+
+    def text(self, room: int) -> str:
+        """Such as "female → yes; male → no". To fit, it names fewer: a cut could join a value to the wrong class."""
+        texts = (
+            "; ".join(f"{', '.join(names[:values])} → {own}" for names, own in self.by_class[:classes])
+            for classes, values in [(3, 2), (3, 1), (2, 1), (1, 1)]
+        )
+        return next((text for text in texts if len(text) <= room), "")
+
+
+class ColumnCurve(NamedTuple):
+    """What a column of numbers adds to the score. Straight lines join the points, and it is level beyond them."""
+
+    column: str
+    values: np.ndarray  # the knots, in the file's units
+    scores: np.ndarray  # a row for each plane
+
+
+def curves(linear: Linear, columns: Sequence[int]) -> list[ColumnCurve]:
+    """The curves of those of these columns that have knots."""
+    spans = linear.spans()
+    return [
+        ColumnCurve(plan.column, *plan.curve(linear.coef[:, span]))
+        for plan, span in (spans[at] for at in columns if spans)
+        if isinstance(plan, NumberPlan) and plan.knots
+    ]
+
+
+def feature_effects(plan: Plan, coef: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of a column's strongest features, and for each a row of what it adds to each plane's score.
+
+    A category is measured from the column's usual mix.
+    """
+    if isinstance(plan, NumberPlan):
+        positions = np.arange(len(plan.centres), plan.width)[:most]
+        return positions, coef[:, positions].T
+    if isinstance(plan, CategoryPlan):
+        coef = coef - (coef @ typical_features(plan))[:, None]
+    reach = reaches(plan)
+    listed = np.flatnonzero(reach)
+    positions = listed[np.argsort(-(np.abs(coef).max(axis=0) * reach)[listed], kind="stable")[:most]]
+    return positions, coef[:, positions].T
+
+
+def reaches(plan: Plan) -> np.ndarray:
+    """How much each feature's weight counts in a list of the strongest: the more rows have the feature, the more.
+
+    Pieces of words say little to a reader, and a word beside a sign only repeats the word, so they do not count.
+    """
+    if isinstance(plan, CategoryPlan):
+        return np.sqrt(typical_features(plan))
+    if not isinstance(plan, TextPlan):
+        return np.ones(plan.width)
+    shares = np.array(plan.counts) / plan.rows if plan.counts else np.ones(plan.width)
+    words = plan.values[: plan.width - plan.pieces]
+    listed = [" " not in each or each.replace(" ", "").isalnum() for each in words] + [False] * plan.pieces
+    return np.sqrt(shares) * (1 - np.log(shares)) * listed  # The second factor is the weight of rarity in TF-IDF.
+
+
+def is_punctuation(word: str) -> bool:
+    """Whether a word is only signs that part sentences. They have weights like any word, but tell a reader nothing."""
+    return not word.strip(_PUNCTUATION)
+
+
+def tendencies(linear: Linear, columns: Sequence[int], classes: Sequence[str]) -> list[Tendency]:
+    spans, found = linear.spans(), []
+    for column in columns:
+        plan, span = spans[column] if spans else (None, slice(column, column + 1))
+        by_class: dict[int, list[str]] = {}
+        for name, effect in _signs(plan, linear.coef[:, span]):
+            if effect.any():
+                by_class.setdefault(int(effect[0] > 0 if len(effect) == 1 else effect.argmax()), []).append(name)
+        found.append(Tendency([(names, classes[own]) for own, names in by_class.items()]))
+    return found
+
+
+def _signs(plan: Plan | None, coef: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    if isinstance(plan, NumberPlan) and plan.knots:
+        values, scores = plan.curve(coef)
+        scores = scores - scores.mean(axis=0) if len(coef) > 1 else scores
+        peaks = scores.argmax(axis=1) if len(coef) > 1 else [scores.argmax(), scores.argmin()]
+        strongest = sorted(dict.fromkeys(peaks), key=lambda at: -np.abs(scores[:, at]).max())
+        names = ["low", *(f"about {float(f'{value:.4g}'):.12g}" for value in values[1:-1]), "high"]
+        return [(names[at], scores[:, at]) for at in strongest]
+    if plan is None or isinstance(plan, NumberPlan):
+        return [("high", coef[:, 0]), ("low", -coef[:, 0])]
+    positions, effects = feature_effects(plan, coef, 20)
+    if isinstance(plan, TextPlan):
+        words = zip((plan.values[at] for at in positions), effects, strict=True)
+        return [(f'"{word}"', effect) for word, effect in words if not is_punctuation(word)]
+    names = [name[len(plan.column) + 1 :] for name in np.array(plan.names(), object)[positions]]
+    return list(zip(names, effects, strict=True))

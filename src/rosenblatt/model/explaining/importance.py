@@ -1,0 +1,62 @@
+"""How far each column moves the score: the standard deviation, over the rows, of what it adds.
+
+With several planes only the differences between scores matter. So each weight is first taken from its mean over the
+planes, and the variances are averaged.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.fitting.inputs import Matrix
+from rosenblatt.model.explaining.contributions import row_blocks
+from rosenblatt.model.explaining.linear import Linear
+from rosenblatt.model.explaining.ranking import Ranking
+from rosenblatt.model.pipelines import Model, schema_of
+
+
+def importance(model: Model, blocks: Iterable[Matrix]) -> dict[str, float]:
+    """From each column to its importance on these encoded rows, the greatest first. It reads each block once."""
+    linear = Linear.of(model)
+    return Ranking(linear, schema_of(model).feature_names(), deviations(linear, blocks), "training rows").to_dict()
+
+
+def deviations(linear: Linear, blocks: Iterable[Matrix]) -> np.ndarray:
+    weights = linear.contrasts()
+    # Where a row has at most one of a column's features, their own sums say all. Other columns must be scored.
+    scored = [span for plan, span in linear.spans() if plan.width > 1 and not isinstance(plan, CategoryPlan)]
+    count, sums, squares, scored_squares = 0, np.zeros(len(weights)), np.zeros(len(weights)), np.zeros(len(scored))
+    for block in blocks:
+        for rows in row_blocks(block, weights.shape[1]):
+            part = block[rows].astype(np.float64, copy=False)
+            count += part.shape[0]
+            if sparse.issparse(part):
+                np.add.at(sums, part.indices, part.data)
+                np.add.at(squares, part.indices, part.data**2)
+                part = part.tocsc() if len(scored) > 4 else part
+            else:
+                sums += part.sum(axis=0)
+                squares += np.einsum("ij,ij->j", part, part)
+            scored_squares += [np.square(part[:, span] @ weights[span]).sum() for span in scored]
+    known = dict(zip([span.start for span in scored], (scored_squares / max(count, 1)).tolist(), strict=True))
+    variances = _variances(linear, weights, sums / max(count, 1), squares / max(count, 1), known)
+    return np.sqrt(np.nan_to_num(variances).clip(0))
+
+
+def _variances(
+    linear: Linear, weights: np.ndarray, means: np.ndarray, squares: np.ndarray, known: dict[int, float]
+) -> np.ndarray:
+    """E[term²] − E[term]² for each column. `known` has the first part for some, by their first feature."""
+    sizes = np.einsum("ij,ij->i", weights, weights)
+    if not linear.plans:
+        return sizes * (squares - means**2)
+    return np.array(
+        [
+            known.get(span.start, sizes[span] @ squares[span]) - np.square(means[span] @ weights[span]).sum()
+            if plan.width
+            else 0.0
+            for plan, span in linear.spans()
+        ]
+    )

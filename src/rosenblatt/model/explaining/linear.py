@@ -1,0 +1,88 @@
+"""A linear model's weights, grouped by the column of the table that their features come from."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.encoding.frames import Column
+from rosenblatt.encoding.number import NumberPlan
+from rosenblatt.encoding.plan import Plan
+from rosenblatt.errors import InputError, argument
+from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.model.pipelines import Model, parts
+
+
+class Linear(NamedTuple):
+    coef: np.ndarray  # a row for each plane, a column for each feature
+    intercept: np.ndarray
+    plans: list[Plan]  # Empty where each feature is a column: for sparse data, and with no encoder.
+
+    @classmethod
+    def of(cls, model: Model) -> "Linear":
+        encoder, estimator = parts(model)
+        if not isinstance(estimator, BasePerceptron):
+            raise InputError(f"The model must be a Perceptron or DualPerceptron, not {type(estimator).__name__}.")
+        check_is_fitted(estimator)
+        if not is_linear(model):
+            kernel = getattr(estimator, "kernel", "linear")
+            has, instead = (
+                ("lets many planes vote", argument("keep", "average"))
+                if kernel == "linear"
+                else ("has a kernel", argument("kernel", "linear"))
+            )
+            raise InputError(
+                f"This model {has}, so its score is not a sum with a term for each column, and it has no reasons or "
+                f"weights to give. Train one with {instead}."
+            )
+        coef = estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_
+        return cls(np.asarray(coef, float), np.asarray(estimator.intercept_, float), encoder.plans_ if encoder else [])
+
+    def spans(self) -> list[tuple[Plan, slice]]:
+        """Each plan, with the positions of its features."""
+        ends = np.cumsum([plan.width for plan in self.plans], dtype=int).tolist()
+        return [(plan, slice(end - plan.width, end)) for plan, end in zip(self.plans, ends, strict=True)]
+
+    def weight_notes(self) -> list[str]:
+        """What a reader of the weights must know."""
+        notes = {}
+        for plan in self.plans:
+            if isinstance(plan, CategoryPlan):
+                notes["category"] = "A category's weight counts only by how it differs from the others of its column."
+            elif isinstance(plan, NumberPlan) and plan.knots:
+                notes["knots"] = "A column with knots has a curve in place of a weight."
+        return list(notes.values())
+
+    def contrasts(self) -> np.ndarray:
+        """A row of weights for each feature, less what all planes share, since that decides nothing.
+
+        They are scaled so that a sum of squares over the planes is their mean.
+        """
+        coef = self.coef if len(self.coef) == 1 else self.coef - self.coef.mean(axis=0)
+        return np.ascontiguousarray(coef.T) / np.sqrt(len(coef))
+
+
+def is_linear(model: Model) -> bool:
+    return hasattr(parts(model)[1], "coef_")
+
+
+def without_residue(values: np.ndarray, size: float | np.ndarray | None = None) -> np.ndarray:
+    """Zero for what rounding leaves of a sum such as 0.1 + 0.2 − 0.3. `size` is that of its terms, if known."""
+    sizes = np.abs(values)
+    return np.where(sizes < (1e-13 * sizes.max(initial=0) if size is None else 1e-11 * size), 0.0, values)
+
+
+def typical_features(plan: Plan) -> np.ndarray:
+    """What a cell is compared with: the mean of numbers, the training rows' mix of categories, or an empty text.
+
+    A number can be added to all the weights of a column of categories and taken from the intercept, and no score
+    changes. So one such weight means nothing, and only its distance from the others does.
+    """
+    if isinstance(plan, NumberPlan) and not plan.knots:  # A curve's features are centred already.
+        return plan.encode(Column(plan.column, np.array([plan.fill])))[0]
+    if isinstance(plan, CategoryPlan):
+        counts = np.array(plan.counts or [1] * plan.width, float)
+        return counts / counts.sum()
+    return np.zeros(plan.width)

@@ -1,0 +1,1 @@
+"""Pages of HTML that work with no network."""

@@ -1,0 +1,1 @@
+"""From files to typed columns. `formats/` has a file for each format."""

@@ -1,0 +1,74 @@
+"""What is suspicious about a table: a label that is no class, or rows with nothing in."""
+
+from collections import Counter
+
+import numpy as np
+
+from rosenblatt.errors import InputError, argument, notice
+from rosenblatt.reading.labels import Labeller, unlike_classes
+from rosenblatt.reading.numerals import GAPS, NUMBER_GAPS, distinct, is_gap
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.selection import Piece
+from rosenblatt.wording import counted, quoted
+
+_EMPTY_ROWS = 10  # In fewer rows, a column may well have only gaps.
+
+
+def check_label(labeller: Labeller, sample: dict[str, np.ndarray], name: str) -> None:
+    """Refuse a label that does not hold classes, and list the columns of the sample that may."""
+    schema, options = labeller.schema, labeller.options
+    looks = (
+        None if options.trust_label or options.classes is not None else unlike_classes(labeller.rows, schema.decimal)
+    )
+    if looks is None:
+        return
+    likelier = []
+    for position, (feature, cells) in enumerate(sample.items()):
+        rows = Counter(cell for cell in cells.tolist() if not is_gap(cell))
+        if 2 <= len(rows) <= min(50, len(cells) / 2) and not unlike_classes(rows, schema.decimal):
+            # Labels tend to come first or last, and to be few.
+            likelier.append((position not in (0, schema.width - 1), len(rows), feature))
+    choices = ", ".join(f"{quoted([feature])} ({count} values)" for _, count, feature in sorted(likelier)[:6])
+    raise InputError(
+        f"{name}: the label{f' {quoted([schema.label])}' * bool(schema.label)} looks like {looks}. "
+        "A perceptron predicts classes. "
+        + (f"Choose a likelier column with {argument('label')}: {choices}. " if choices else "")
+        + f"If its values really are classes, pass {argument('trust_label', True)}."
+    )
+
+
+def notice_empty_rows(piece: Piece, schema: Schema, first: bool) -> None:
+    """Point out predictions that rest on nothing. With no labels to measure them by, they look like any others."""
+    numeric = set(schema.numeric)
+    hollow, empty = np.ones(len(piece.places.lines), bool), []
+    for name, cells in piece.features.items():
+        if cells.dtype != object:
+            gaps = np.isnan(cells)
+        elif hollow.any():
+            known = NUMBER_GAPS if name in numeric else GAPS
+            longest = max(map(len, known))  # Texts are told from gaps by their length alone, which is quicker.
+            short = [
+                at for at, cell in enumerate(cells.tolist()) if type(cell) is not str or len(cell.strip()) <= longest
+            ]
+            codes, values = distinct(cells[short])
+            gaps = np.zeros(len(cells), bool)
+            gaps[short] = np.array([is_gap(cell, known) for cell in values], bool)[codes]
+        else:
+            continue
+        hollow &= gaps
+        empty += [name] * bool(gaps.all())
+    if hollow.any():
+        others = f", like {counted(int(hollow.sum()) - 1, 'other row')}" * bool(hollow.sum() > 1)
+        notice(
+            f"{piece.places(int(np.argmax(hollow)))}: this row has only gaps{others}. Its prediction is a mere guess.",
+            kind="only gaps",
+        )
+    elif first and empty and len(hollow) >= _EMPTY_ROWS:
+        notice(f"{piece.places(0)}: {len(hollow):,} rows from here on have no value for {quoted(empty)}.")
+    if first and schema.width == 1 and not schema.header:
+        (cells,) = piece.features.values()
+        if cells.dtype == object and set(cells.tolist()) <= set(schema.labels):
+            notice(
+                f"{piece.places(0)}: the column to predict from holds labels. Name the label's "
+                f"column with {argument('label')}."
+            )

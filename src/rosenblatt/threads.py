@@ -1,0 +1,40 @@
+"""The one way in which the package shares work among threads. No result depends on how many there are."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_MOST_THREADS = 4  # Part of most work holds the GIL, so more would only take memory.
+
+
+def usual_threads() -> int:
+    from joblib import cpu_count  # Its import takes longer than predicting a small file.
+
+    return min(cpu_count(), _MOST_THREADS)
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
+    """As `map`. The threads stay only a few results ahead of the caller, and one item needs none.
+
+    After an error or Ctrl-C, work that has not begun is dropped, and work that has is not waited for.
+    """
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2 or (threads := threads or usual_threads()) == 1:
+        yield from map(work, chain(first, items))
+        return
+    waiting: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for item in chain(iter([first.pop(0), first.pop()]), items):
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,1 +1,0 @@
-"""Whole jobs that join the readers, the encoder and an estimator."""

@@ -1,6 +1,0 @@
-from rosenblatt.data.reading.files import read_blocks
-
-
-def all_blocks(sources, options):
-    with read_blocks(sources, options) as blocks:
-        return list(blocks)

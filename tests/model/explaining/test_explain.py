@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from rosenblatt import DualPerceptron, InputError, Perceptron, TableEncoder
+from rosenblatt.model.explaining import contributions
+from rosenblatt.model.explaining.contributions import explain
+from rosenblatt.model.explaining.effects import Tendency, tendencies
+from rosenblatt.model.explaining.importance import importance
+from rosenblatt.model.explaining.linear import Linear
+from rosenblatt.model.explaining.reasons import reasons
+
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
+
+
+def customers(classes=2, rows=240, **arguments):
+    random = np.random.default_rng(0)
+    mood = random.integers(classes, size=rows)
+    X = pd.DataFrame(
+        {
+            "id": np.arange(1, rows + 1),
+            "age": np.where(random.random(rows) < 0.1, np.nan, random.normal(40 + 5 * mood, 8).round()),
+            "plan": np.where(random.random(rows) < 0.1 + 0.3 * mood, "gold", "basic"),
+            "member": random.integers(2, size=rows),
+            "note": [f"the call {row} was really {['awful', 'great', 'odd'][m]} today" for row, m in enumerate(mood)],
+        },
+        index=np.arange(rows) + 1000,
+    )
+    model = make_pipeline(
+        TableEncoder(text=["note"], **arguments), Perceptron(max_iter=5, keep="average", random_state=0)
+    )
+    return model.fit(X, mood), X
+
+
+def by_hand():
+    """score = 2 * (size − 2) + 7 * [colour is blue] + 10 * [colour is red] − 9"""
+    X = pd.DataFrame({"size": [1.0, 3.0, 1.0, 3.0], "colour": ["blue", "blue", "red", "red"]})
+    model = make_pipeline(TableEncoder(), Perceptron()).fit(X, ["no", "yes", "no", "yes"])
+    model[1].coef_, model[1].intercept_ = np.array([[2.0, 7.0, 10.0]]), np.array([-9.0])
+    return model, X
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_each_row_sums_to_its_score(classes):
+    model, X = customers(classes, knots=3, mark_gaps=True)
+    frame, scores = explain(model, X[X.columns[::-1]]), model.decision_function(X)
+    assert list(frame.columns) == [*X.columns, "base"]
+    assert frame.index.equals(X.index)
+    np.testing.assert_allclose(frame.sum(axis=1), scores if classes == 2 else scores.max(axis=1), atol=1e-9)
+    pd.testing.assert_frame_equal(explain(model, X[5:6]), frame[5:6])
+
+
+def test_a_category_is_measured_from_the_others_in_its_column():
+    model, X = by_hand()
+    expected = [[-2, -1.5, -0.5], [2, -1.5, -0.5], [-2, 1.5, -0.5], [2, 1.5, -0.5]]
+    np.testing.assert_allclose(explain(model, X), expected)
+    assert reasons(model, X, 3) == [["size=1", "colour=blue"], ["size=3"], ["size=1"], ["size=3", "colour=red"]]
+    assert reasons(model, X, 1, towards=[0, 0, 1, 1]) == [["size=1"], ["colour=blue"], ["colour=red"], ["size=3"]]
+    assert importance(model, [model[0].transform(X)]) == {"size": pytest.approx(2), "colour": pytest.approx(1.5)}
+
+
+@pytest.mark.parametrize("arguments", [{}, {"tfidf": True, "char_ngrams": (2, 4)}])
+def test_the_reason_in_a_text_is_its_telling_word(arguments, monkeypatch):
+    model, X = customers(**arguments)
+    monkeypatch.setattr(contributions, "BLOCK_NUMBERS", 20_000)  # Several blocks of rows.
+    words = [next(reason for reason in found if ":" in reason) for found in reasons(model, X, 4)]
+    assert words == [f"note:{note.split()[-2]}" for note in X["note"]]
+
+
+def test_a_list_of_texts_gives_bare_words():
+    texts = ["a good film", "a bad film", "a good book", "a bad book"]
+    model = make_pipeline(TableEncoder(), Perceptron()).fit(texts, [1, 0, 1, 0])
+    assert reasons(model, texts, 1) == [["good"], ["bad"], ["good"], ["bad"]]
+    np.testing.assert_allclose(explain(model, pd.Series(texts)).sum(axis=1), model.decision_function(texts))
+
+
+def test_punctuation_is_the_last_reason_and_no_tendency():
+    texts = ["good.", "bad,"] * 4
+    model = make_pipeline(TableEncoder(text=["x1"]), Perceptron()).fit(texts, [1, 0] * 4)
+    weights = {"good": 1.0, "bad": -1.0, ".": 5.0, ",": -5.0}
+    model[1].coef_ = np.array([[weights.get(value, 0.0) for value in model[0].plans_[0].values]])
+    model[1].intercept_ = np.zeros(1)
+    assert reasons(model, texts[:2], 2) == [["good", "."], ["bad", ","]]
+    assert {own: words for words, own in tendencies(Linear.of(model), [0], "ny")[0].by_class} == {
+        "y": ['"good"'],
+        "n": ['"bad"'],
+    }
+
+
+def test_a_value_that_nearly_every_row_has_adds_little():
+    X = pd.DataFrame({"country": ["home"] * 9 + ["abroad"]})
+    model = make_pipeline(TableEncoder(), Perceptron()).fit(X, [0] * 9 + [1])
+    model[1].coef_ = np.array([[5.0, -5.0]])
+    assert explain(model, X)["country"].tolist() == pytest.approx([-1] * 9 + [9])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_importance_is_the_deviation_of_a_columns_term_however_the_rows_are_cut(classes):
+    model, X = customers(classes, knots=3, mark_gaps=True)
+    features, names = sparse.csr_matrix(model[0].transform(X)), model[0].get_feature_names_out()
+    coef = model[1].coef_ - (classes > 2) * model[1].coef_.mean(axis=0)
+    expected = {}
+    for column in X:
+        own = np.flatnonzero([name.startswith(column) for name in names])
+        expected[column] = np.sqrt((features[:, own] @ coef[:, own].T).var(axis=0).mean())
+    for blocks in [features], [features[:7].toarray(), features[7:]]:
+        found = importance(model, iter(blocks))
+        assert found == pytest.approx(expected)
+        assert list(found.values()) == sorted(found.values(), reverse=True)
+
+
+def test_sparse_rows_give_a_sparse_frame_when_they_are_many(monkeypatch):
+    X = sparse.csr_matrix([[4.0, 0, 0, 0], [0, 0, 0, 8.0]])
+    model = make_pipeline(TableEncoder(), Perceptron(shuffle=False)).fit(X, [1, 0])
+    small = explain(model, X)
+    np.testing.assert_allclose(small.sum(axis=1), model.decision_function(X))
+    monkeypatch.setattr(contributions, "MAX_DENSE_CELLS", 4)
+    pd.testing.assert_frame_equal(explain(model, X).sparse.to_dense(), small[["x1", "x4", "base"]])
+    assert reasons(model, X, 2) == [["x1=4"], ["x4=8"]]
+
+
+def test_a_column_called_base_keeps_its_own_term():
+    X = pd.DataFrame({"base": [3, 4, 1], "height": [3, 3, 1]})
+    model = DualPerceptron(shuffle=False).fit(X, [1, 1, -1])
+    assert explain(model, X).iloc[1].to_dict() == {"base (column)": 4, "height": 3, "base": -3}
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"), [(DualPerceptron(kernel="rbf"), "has a kernel"), (DualPerceptron(keep="vote"), "vote")]
+)
+def test_a_model_that_is_no_sum_over_columns_is_refused(model, cause):
+    with pytest.raises(InputError, match=cause):
+        explain(model.fit([[0], [1]], [0, 1]), [[0]])
+
+
+def test_a_tendency_that_is_too_long_names_fewer_values_and_cuts_none():
+    tendency = Tendency([(["married", "widowed"], "rich"), (["single"], "poor")])
+    texts = ["married, widowed → rich; single → poor", "married → rich; single → poor", "married → rich", ""]
+    assert [tendency.text(room) for room in (40, 30, 20, 5)] == texts
+
+
+def test_behind_a_scaler_the_terms_are_those_of_its_features():
+    X = pd.DataFrame({"a": [1.0, 3.0], "b": [10.0, 0.0]}, index=["p", "q"])
+    model = make_pipeline(StandardScaler(), Perceptron()).fit(X, [0, 1])
+    model[1].coef_, model[1].intercept_ = np.array([[2.0, 3.0]]), np.array([5.0])
+    assert explain(model, X).to_dict("index") == {"p": {"a": -2, "b": 3, "base": 5}, "q": {"a": 2, "b": -3, "base": 5}}

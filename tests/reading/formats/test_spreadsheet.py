@@ -1,0 +1,68 @@
+import datetime
+
+import numpy as np
+import openpyxl
+import pytest
+
+from rosenblatt import InputError, Notice, read
+from rosenblatt.reading.files import read_dataset
+from rosenblatt.reading.options import ReadOptions
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_table_is_found_on_its_sheet_and_keeps_its_row_numbers(tmp_path):
+    day = datetime.date(2024, 1, 31)
+    rows = [[], [], [None, "a", "day", "ok"], [None, 1.234, day, 1], [], [None, "2,5", day, 0], [None, None, day, 1]]
+    dataset = read_dataset([workbook(tmp_path / "b.xlsx", notes=[["Read me"]], data=rows)], ReadOptions())
+    np.testing.assert_array_equal(dataset.X["a"], [1.234, 2.5, np.nan])
+    assert dataset.X["day"].tolist() == ["2024-01-31"] * 3
+    assert (dataset.y.tolist(), dataset.y.dtype.kind) == ([1, 0, 1], "i")
+    assert dataset.lines.tolist() == [4, 6, 7]
+
+
+def test_sheet_chooses_among_tables(tmp_path):
+    small, large = [["a", "ok"], [1, "x"], [2, "y"]], [["b", "ok"], [3, "x"], [4, "y"], [5, "y"]]
+    path = workbook(tmp_path / "b.xlsx", Small=small, Large=large)
+    with pytest.warns(Notice, match='read the sheet "Large", not "Small"'):
+        assert list(read(path)[0]) == ["b"]
+    assert list(read(path, sheet="small")[0]) == list(read(path, sheet="1")[0]) == ["a"]
+    with pytest.raises(InputError, match='sheets are "Small", "Large"'):
+        read(path, sheet="Other")
+
+
+def test_bad_workbooks(tmp_path, write):
+    path = workbook(tmp_path / "b.xlsx", empty=[])
+    with pytest.raises(InputError, match="has no rows"):
+        read(path)
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        read(write(path.read_bytes()[:500]))
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = 1
+    book.save(path)
+    with pytest.raises(InputError, match="limit is 50,000,000 cells"):
+        read(path)
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+def test_a_merged_cell_fills_its_range(tmp_path, margin):
+    rows = [["Title"], ["a", "b", "y"], *([row, row, {0: "p", 6: "q"}.get(row)] for row in range(12))]
+    path = workbook(tmp_path / "b.xlsx", data=[[]] * margin + [[None] * margin + row for row in rows])
+    book = openpyxl.load_workbook(path)
+    for top, left, bottom, right in (1, 1, 1, 3), (3, 3, 8, 3), (9, 3, 14, 3), (5, 1, 5, 2):
+        book.active.merge_cells(None, top + margin, left + margin, bottom + margin, right + margin)
+    book.save(path)
+    with pytest.warns(Notice, match="Title"):
+        X, y = read(path)
+    assert (X["b"].tolist(), y.tolist()) == (list(range(12)), ["p"] * 6 + ["q"] * 6)
