@@ -59,6 +59,18 @@ def peak_bytes():
 
 
 @pytest.fixture
+def write(tmp_path):
+    """Save text or bytes, exactly as given, and return the path."""
+
+    def save(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
     """Run a command line in an empty folder. It must end with `status`."""
     monkeypatch.chdir(tmp_path)

@@ -15,7 +15,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import TunedThresholdClassifierCV
 
 from rosenblatt import DualPerceptron, Notice, Perceptron, load, save
-from rosenblatt.choosing.calibration import best_temperature
+from rosenblatt.choosing.calibration import calibrate
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -62,7 +62,7 @@ def test_the_temperature_is_the_least_of_the_smoothed_loss():
     labels = (scores + 1e4 * rng.normal(size=(50, 3))).argmax(axis=1)
     targets = np.where(np.eye(3)[labels], 1 - 1 / 52, 0.5 / 52)
     best = minimize_scalar(lambda log: -weights @ (targets * log_softmax(scores / np.exp(log), axis=1)).sum(1), (8, 9))
-    assert best_temperature(scores, labels, weights) == pytest.approx(np.exp(best.x), rel=1e-4)
+    assert calibrate(scores, labels, weights).temperature == pytest.approx(np.exp(best.x), rel=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -45,7 +45,7 @@ def customers(count=400, visits=6):
 def test_a_trial_in_stages_is_a_plain_fit_without_the_held_rows(model):
     rng = np.random.default_rng(0)
     X, y, held = rng.normal(size=(90, 4)), rng.integers(0, 3, 90, dtype=np.int32), np.arange(0, 90, 5)
-    trials = Trials.of(model.set_params(tol=None), Block(X, y), np.arange(3), Start(), [held])
+    trials = Trials.of(model.set_params(tol=None).get_params(), Block(X, y), np.arange(3), Start(), [held])
     for epochs in (1, 3, 8):
         plain = clone(model).set_params(max_iter=epochs).fit(np.delete(X, held, axis=0), np.delete(y, held))
         assert_allclose(trials.stage(epochs).scores, plain.decision_function(X[held]), atol=1e-9)

@@ -1,54 +1,75 @@
-"""From scores to probabilities by one temperature: the softmax of score / temperature (for one plane, the sigmoid)."""
+"""From scores to probabilities: the softmax of score / temperature + an offset for each class."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 _FLOOR = 1e-15  # No class is ever ruled out, however far a row lies from the plane.
-_HOTTEST = 1000.0  # times the mean size of the scores: scores that tell nothing give nearly equal probabilities
+_TRUST = 4.0  # An offset is held to its expected value as by a normal prior with this precision.
+_LEAST_SLOPE = 2.5  # log-odds for a score of the usual size, times the root of the number of rows
+_MOST_STEPS = 50
 
 
-def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
+class Calibration(NamedTuple):
+    temperature: float
+    offsets: np.ndarray | None = None
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return probabilities(scores, *self)
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        """A column for each class: the logarithms of the probabilities, but for a constant in each row."""
+        logits = class_scores(scores) / self.temperature
+        return logits if self.offsets is None else logits + self.offsets
+
+    def modest(self, scores: np.ndarray, labels: np.ndarray) -> "Calibration":
+        """Rows with no mistake among them say little of how sure to be. The mean row then gets odds of n + 1 to 1."""
+        logits, own = self.logits(scores), (np.arange(len(labels)), labels)
+        gaps, logits[own] = logits[own], -np.inf
+        gaps -= logits.max(axis=1)
+        excess = gaps.mean() / np.log((len(labels) + 1) * (logits.shape[1] - 1))
+        if gaps.min() < 0 or excess <= 1:
+            return self
+        return Calibration(float(self.temperature * excess), None if self.offsets is None else self.offsets / excess)
+
+
+def probabilities(scores: np.ndarray, temperature: float, offsets: np.ndarray | None = None) -> np.ndarray:
     """A column for each class, from a column for each plane."""
-    found = _softmax(_centred(scores) / temperature)
-    return found * (1 - _FLOOR * found.shape[1]) + _FLOOR
+    logits = _by_class(scores) / temperature
+    found = _softmax(logits if offsets is None else logits + offsets[:, None])
+    return np.ascontiguousarray((found * (1 - _FLOOR * len(found)) + _FLOOR).T)
 
 
-def best_temperature(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
-    """The temperature of least log loss on these rows.
+def calibrate(
+    scores: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    expected: np.ndarray | None = None,
+    near: Calibration | None = None,
+) -> Calibration:
+    """The calibration of least log loss on rows that the scores' model was not trained on.
 
-    As in Platt's scaling, a row's target is 1 − 1/(n + 2), not 1. So rows with no mistake among them give a temperature
-    above zero, and few rows give little confidence.
+    It has offsets only if their `expected` values are given: less the logarithm of each class weight in training.
+    `near` is a guess, which only saves steps.
+
+    As in Platt's scaling, a row's target is 1 − 1/(n + 2), not 1, so rows with no mistake among them give no certainty.
+    And n rows cannot tell a slope of about 1/√n from none, so they never prove that the scores say nothing.
     """
-    size = mean_size(scores)
-    if not size:
-        return 1.0
-    scores, weights = _centred(scores) / size, weights / weights.sum()
-    own, doubt = scores[np.arange(len(labels)), labels], 1 / (len(labels) + 2)
-    target = weights @ ((1 - doubt) * own - doubt * own / (scores.shape[1] - 1))
-    # The loss is convex in 1 / temperature. Newton's steps find where its slope is zero, within a shrinking bracket.
-    low, high, factor = 1 / _HOTTEST, np.inf, 1.0
-    for _ in range(100):
-        shares = _softmax(factor * scores) * scores
-        mean = shares.sum(axis=1)
-        slope, curve = weights @ mean - target, weights @ (np.einsum("ij,ij->i", shares, scores) - mean**2)
-        low, high = (factor, high) if slope < 0 else (low, factor)
-        guess = factor - slope / max(curve, 1e-300)
-        before, factor = factor, guess if low <= guess <= min(high, 4 * factor) else min((low + high) / 2, 4 * factor)
-        if abs(factor - before) < 1e-6 * factor:
-            break
-    return float(size / factor)
-
-
-def lowest_temperature(scores: np.ndarray, labels: np.ndarray) -> float:
-    """Rows with no mistake among them say little of how sure to be. The mean row then gets odds of n + 1 to 1."""
-    scores, own = _centred(scores), (np.arange(len(labels)), labels)
-    gaps, scores[own] = scores[own], -np.inf
-    gaps -= scores.max(axis=1)
-    return float(gaps.mean() / np.log((len(labels) + 1) * (scores.shape[1] - 1))) if gaps.min() >= 0 else 0.0
-
-
-def mean_size(scores: np.ndarray) -> float:
-    """How large scores are, apart from what all classes of a row share."""
-    return float(np.abs(_centred(scores)).mean())
+    scores, count = _by_class(scores), len(labels)
+    centre = np.zeros(len(scores)) if expected is None else scores.mean(axis=1)
+    size = float(np.abs(scores - centre[:, None]).mean())
+    if size <= 1e-12 * np.abs(centre).max():  # The scores are all alike.
+        size = float(np.abs(centre).max()) or 1.0
+    loss = _Loss((scores - centre[:, None]) / size, labels, weights * (count / weights.sum()), centre / size, expected)
+    start = np.r_[1.0, loss.usual_offsets()]
+    if near is not None:
+        slope = size / near.temperature
+        guess = np.r_[slope, start[1:] if near.offsets is None else near.offsets + slope * loss.centre]
+        start = min(start, guess, key=lambda point: loss.at(point)[0])
+    slope, *offsets = loss.least(start, least_slope=_LEAST_SLOPE / 2 / np.sqrt(count))
+    return Calibration(
+        float(size / slope), None if expected is None else _centred(np.array(offsets) - slope * loss.centre)
+    )
 
 
 def log_losses(found: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -56,12 +77,91 @@ def log_losses(found: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return -np.log(found[np.arange(len(labels)), labels])
 
 
-def _centred(scores: np.ndarray) -> np.ndarray:
-    """A column for each class, with a mean of zero in each row."""
-    scores = np.asarray(scores, np.float64)
-    return scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores - scores.mean(axis=1, keepdims=True)
+def class_scores(scores: np.ndarray) -> np.ndarray:
+    """A column for each class, less what all the classes of a row share, since that decides nothing."""
+    return _by_class(scores).T
 
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+class _Loss:
+    """The log loss as a function of a point: the slope, then the offsets of scores whose mean is taken out.
+
+    It is convex, so Newton's steps find its least. Importing `scipy.optimize` would take longer than most whole fits.
+    """
+
+    def __init__(
+        self,
+        scores: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        centre: np.ndarray,
+        expected: np.ndarray | None,
+    ) -> None:
+        classes, count = scores.shape
+        self.scores, self.weights, self.centre, self.expected = scores, weights, centre, expected
+        doubt = 1 / (count + 2) / (classes - 1)  # the target of each other class
+        sure = 1 - classes * doubt
+        own = scores[labels, np.arange(count)]  # The scores of a row sum to zero, so its other targets add nothing.
+        self.targets = np.r_[sure * (weights @ own), sure * np.bincount(labels, weights, classes) + doubt * count]
+
+    def usual_offsets(self) -> np.ndarray:
+        return np.zeros(len(self.centre)) if self.expected is None else _centred(np.log(self.targets[1:]))
+
+    def at(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss, and the probabilities."""
+        logits = point[0] * self.scores + point[1:, None]
+        highest = logits.max(axis=0)
+        powers = np.exp(logits - highest)
+        sums = powers.sum(axis=0)
+        surprise = self._surprise(point)
+        loss = self.weights @ (np.log(sums) + highest) - self.targets @ point + _TRUST * (surprise @ surprise) / 2
+        return float(loss), powers / sums
+
+    def least(self, point: np.ndarray, least_slope: float) -> np.ndarray:
+        point[0] = max(point[0], least_slope)
+        loss, found = self.at(point)
+        for _ in range(_MOST_STEPS):
+            gradient, curvature = self._derivatives(point, found)
+            step = -np.linalg.solve(curvature, gradient)
+            if point[0] + step[0] < least_slope:
+                step[0] = least_slope - point[0]
+                step[1:] = -np.linalg.solve(curvature[1:, 1:], gradient[1:] + curvature[1:, 0] * step[0])
+            step = np.r_[step, np.zeros(len(point) - len(step))]
+            if (promised := -gradient @ step[: len(gradient)]) < 1e-3:
+                return point + step
+            while (tried := self.at(point + step))[0] > loss and promised > 1e-9:
+                step, promised = step / 4, promised / 4
+            point, (loss, found) = point + step, tried
+        return point
+
+    def _surprise(self, point: np.ndarray) -> np.ndarray:
+        """How far the offsets of the scores as they came lie from those that were expected."""
+        return np.zeros(0) if self.expected is None else _centred(point[1:] - point[0] * self.centre - self.expected)
+
+    def _derivatives(self, point: np.ndarray, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        weighted = found * self.weights
+        mean = np.einsum("kn,kn->n", found, self.scores)
+        moved = weighted * (self.scores - mean)
+        slope, bend = self.weights @ mean - self.targets[0], np.einsum("kn,kn->", moved, self.scores) + 1e-9
+        if self.expected is None:
+            return np.array([slope]), np.array([[bend]])
+        totals, surprise = weighted.sum(axis=1), self._surprise(point)
+        curvature = np.diag(np.r_[bend + _TRUST * (self.centre @ self.centre), totals + _TRUST])
+        curvature[1:, 1:] -= weighted @ found.T
+        curvature[0, 1:] = curvature[1:, 0] = moved.sum(axis=1) - _TRUST * self.centre
+        gradient = np.r_[slope - _TRUST * (surprise @ self.centre), totals - self.targets[1:] + _TRUST * surprise]
+        return gradient, curvature
+
+
+def _by_class(scores: np.ndarray) -> np.ndarray:
+    """A row for each class, with a mean of zero in each column. Sums over few classes are far quicker so."""
+    scores = np.ascontiguousarray(np.transpose(scores), np.float64)
+    return scores * [[-0.5], [0.5]] if len(scores) == 1 else scores - scores.mean(axis=0)
+
+
+def _centred(values: np.ndarray) -> np.ndarray:
+    return values - values.mean()
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max(axis=0))
+    return powers / powers.sum(axis=0)

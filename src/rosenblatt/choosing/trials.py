@@ -1,37 +1,53 @@
 """Trials: fits that leave some rows out, so that those rows can say how well the model does and how sure it may be."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.choosing.calibration import best_temperature, lowest_temperature, mean_size
+from rosenblatt.choosing.calibration import calibrate, class_scores
+from rosenblatt.fitting.arguments import Arguments
+from rosenblatt.fitting.classifier import Classifier, begin
 from rosenblatt.fitting.inputs import Matrix
 from rosenblatt.fitting.lifecycle import Fit
 from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block
 
-if TYPE_CHECKING:
-    from rosenblatt.estimators.base import BasePerceptron
-
 SAMPLE_ROWS = 200
+Scorer = Callable[[Matrix], np.ndarray]
+
+
+class Trainer(NamedTuple):
+    """A fit, wherever its rows are."""
+
+    fit: Fit
+    train: Callable[[], None]  # trains the fit until it stops
+
+    @classmethod
+    def in_memory(cls, arguments: Arguments, block: Block, classes: np.ndarray, start: Start) -> "Trainer":
+        fit = begin(arguments, block, classes, start)
+        return cls(fit, fit.train)
+
+    def train_to(self, epochs: int | None) -> None:
+        """Train on to this many epochs, or as the arguments say."""
+        if epochs is not None:
+            self.fit.allow(epochs)
+        self.train()
 
 
 class Trial(NamedTuple):
-    estimator: "BasePerceptron"
-    fit: Fit
-    train: Callable[[], None]  # trains the fit until it stops
+    trainer: Trainer
     held: Block
+    rows: np.ndarray  # the positions of the held rows
     sample: Matrix  # some of its training rows
 
 
 class Stage(NamedTuple):
     """What the trials give after some epochs."""
 
-    epochs: int
+    epochs: int  # 0 where they trained as their arguments say
     scores: np.ndarray  # of the held rows of all the trials, in turn
-    size: float  # of the scores of their samples
+    sample_scores: list[np.ndarray]
     converged: bool  # all of them
     mistakes: float  # in the last epoch, for each row
 
@@ -40,62 +56,69 @@ class Trials:
     def __init__(self, trials: Sequence[Trial]) -> None:
         self._trials = trials
         self._samples = [trial.sample for trial in trials]
+        self._ends = np.cumsum([len(trial.rows) for trial in trials])
         self.count = len(trials)
+        self.rows = np.concatenate([trial.rows for trial in trials])
         self.labels = np.concatenate([trial.held.labels for trial in trials])
-        self.weights = np.concatenate([_weights(trial) for trial in trials])
+        self.weights = np.concatenate([row_weights(trial.held) for trial in trials])
+        self.class_factors = trials[0].trainer.fit.class_factors
 
     @classmethod
     def of(
-        cls, estimator: "BasePerceptron", block: Block, classes: np.ndarray, start: Start, folds: Sequence[np.ndarray]
+        cls, arguments: Arguments, block: Block, classes: np.ndarray, start: Start, folds: Sequence[np.ndarray]
     ) -> "Trials":
         """A trial for each fold. A row of weight 0 is not there, so all share the one copy of the rows."""
-        estimator, trials = silent(estimator), []
+        trials = []
         for held in folds:
-            weights = block.weights.copy() if len(block.weights) else np.ones(len(block.labels))
+            weights = row_weights(block).copy()
             weights[held] = 0
-            fit, kept = estimator._begin(block._replace(weights=weights), classes, start), np.flatnonzero(weights)
-            sample = block.X[kept[:: 1 + len(kept) // SAMPLE_ROWS]]
-            trials.append(Trial(estimator, fit, fit.train, block.only(held), sample))
+            trainer = Trainer.in_memory(silent(arguments), block._replace(weights=weights), classes, start)
+            kept = np.flatnonzero(weights)
+            trials.append(Trial(trainer, block.only(held), held, block.X[kept[:: 1 + len(kept) // SAMPLE_ROWS]]))
         return cls(trials)
 
     def stage(self, epochs: int | None = None) -> Stage:
-        """Train on to this many epochs, or as the estimator's arguments say."""
-        scores, sizes, converged, mistakes = [], [], [], []
+        """Train on to this many epochs, or as the arguments say."""
+        scores, samples, converged, mistakes = [], [], [], []
         for trial in self._trials:
-            if epochs is not None:
-                trial.fit.allow(epochs)
-            trial.train()
-            model = copy(trial.estimator)
-            model._adopt(trial.fit.attributes())
-            scores.append(model._scores(trial.held.X))
-            sizes.append(mean_size(model._scores(trial.sample)))
-            converged.append(model.converged_)
-            mistakes.append(model.mistakes_[-1:].sum() / trial.fit.statistics.rows)
-        return Stage(
-            epochs or 0, np.concatenate(scores), float(np.mean(sizes)), all(converged), float(np.mean(mistakes))
-        )
+            trial.trainer.train_to(epochs)
+            model = Classifier.of(trial.trainer.fit)
+            scores.append(model.scores(trial.held.X))
+            samples.append(model.scores(trial.sample))
+            converged.append(model.attributes["converged_"])
+            mistakes.append(model.attributes["mistakes_"][-1:].sum() / trial.trainer.fit.statistics.rows)
+        return Stage(epochs or 0, np.concatenate(scores), samples, all(converged), sum(mistakes) / len(mistakes))
 
     def finish(self) -> None:
         """Let go of the fits, which may be large."""
         self._trials = []
 
-    def temperature(self, stage: Stage, model: "BasePerceptron") -> float:
-        """The temperature for a model that was trained like this stage, but on all the rows.
+    def on_scale_of(self, scorer: Scorer, stage: Stage, shift: bool) -> np.ndarray:
+        """The stage's scores, as large as those of a model that was trained alike but on all the rows.
 
-        Scores grow with the rows and the epochs, so the stage's temperature grows as the scores of its samples did.
+        Scores grow with the rows and the epochs. So each trial's are stretched, and with `shift` moved, as it takes to
+        match that model's on the trial's sample.
         """
-        size = np.mean([mean_size(model._scores(sample)) for sample in self._samples])
-        growth = size / stage.size if size and stage.size else 1.0
-        best = best_temperature(stage.scores, self.labels, self.weights)
-        return float(max(best, lowest_temperature(stage.scores, self.labels)) * growth)
+        found = []
+        parts = np.split(stage.scores, self._ends[:-1])
+        for scores, sample, before in zip(parts, self._samples, stage.sample_scores, strict=True):
+            after = scorer(sample)
+            old, new = (each.mean(axis=0) if shift else 0.0 for each in (before, after))
+            size, new_size = (np.abs(class_scores(each)).mean() for each in (before - old, after - new))
+            found.append((scores - old) * (new_size / size if size and new_size else 1.0) + new)
+        return np.concatenate(found)
+
+    def temperature(self, scorer: Scorer) -> float:
+        """For an estimator, which has no offsets. A held row counts for as much as it would in training."""
+        scores = self.on_scale_of(scorer, self.stage(), shift=False)
+        weights = self.weights if self.class_factors is None else self.weights * self.class_factors[self.labels]
+        return calibrate(scores, self.labels, weights).modest(scores, self.labels).temperature
 
 
-def silent(estimator: "BasePerceptron") -> "BasePerceptron":
-    """A copy to run trials with."""
-    return copy(estimator).set_params(trace=False, verbose=0)
+def silent(arguments: Arguments) -> Arguments:
+    """Those to run a trial with."""
+    return {**arguments, "trace": False, "verbose": 0}
 
 
-def _weights(trial: Trial) -> np.ndarray:
-    """A held row counts for as much as it would in training."""
-    weights = trial.held.examples(trial.fit.class_factors).weights
-    return weights if len(weights) else np.ones(len(trial.held.labels))
+def row_weights(block: Block) -> np.ndarray:
+    return block.weights if len(block.weights) else np.ones(len(block.labels))

@@ -16,7 +16,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.choosing import splits as folds
+from rosenblatt.choosing import splits
 from rosenblatt.choosing.calibration import probabilities
 from rosenblatt.choosing.trials import Trials
 from rosenblatt.errors import notice
@@ -38,7 +38,12 @@ _OUTDATED = (
     "trace_",
     "_shortcut",
     "temperature_",
+    "offsets_",
+    "threshold_",
+    "decision_",
+    "shares_",
     "importance_",
+    "importance_basis_",
 )  # What one call leaves behind does not describe the next.
 _PRIVATE_PARTS: dict[str, Callable[[dict[str, Any]], object]] = {
     "_kernel": lambda stored: Kernel(**fields_of(stored, Kernel)),
@@ -82,7 +87,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Matrix) -> np.ndarray:
         """The probability of each class for each row, from score / `temperature_`. It needs `probability=True`."""
-        return probabilities(self._finite_scores(X), self.temperature_)
+        return probabilities(self._finite_scores(X), self.temperature_, getattr(self, "offsets_", None))
 
     @available_if(_gives_probabilities)
     def predict_log_proba(self, X: Matrix) -> np.ndarray:
@@ -158,10 +163,11 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         if self.probability:
             seed, rows = fit.seed % 2**32, block.examples(fit.class_factors).order
             del fit
-            held = folds.held_out(block.labels, rows, seed)
-            twin = copy(self).set_params(random_state=seed)  # A generator of the user's is left as the fit left it.
-            trials = Trials.of(twin, block, classes, start, held) if held else None
-            self.temperature_ = trials.temperature(trials.stage(), self) if trials else np.finfo(float).max
+            held = splits.held_out(block.labels, rows, seed)
+            # With a seed of their own, the trials leave a generator of the user's as the fit left it.
+            arguments = arguments_of(self) | {"random_state": seed}
+            trials = Trials.of(arguments, block, classes, start, held) if held else None
+            self.temperature_ = trials.temperature(self._scores) if trials else np.finfo(float).max
 
     def _go_on(self, fit: Fit) -> None:
         fit.train()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rosenblatt.choosing import splits as folds
+from rosenblatt.choosing.calibration import calibrate
 from rosenblatt.choosing.trials import Trials
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.base import BasePerceptron
@@ -95,7 +96,7 @@ def try_out(
     most_work: float = np.inf,
     needs: Callable[[int], None] | None = None,
 ) -> Curve:
-    trials = Trials.of(setup.estimator(chooses), problem.block, problem.classes, setup.start, held)
+    trials = Trials.of(setup.estimator(chooses).get_params(), problem.block, problem.classes, setup.start, held)
     return holdout.follow(trials, chooses, len(held) * problem.work(setup.training.is_dual), most_work, needs)
 
 
@@ -119,5 +120,8 @@ def train_as_tried(
     if best.epochs and best.converged and estimator.converged_:
         estimator.set_params(tol=setup.estimator().tol)  # Further training, on rows that do not converge, may give up.
     if setup.gives_probabilities:
-        fitted.annotate(estimator, temperature_=curve.trials.temperature(best, estimator))
+        trials = curve.trials
+        scores = trials.on_scale_of(lambda X: fitted.plane_scores(estimator, X), best, shift=False)
+        calibration = calibrate(scores, trials.labels, trials.weights).modest(scores, trials.labels)
+        fitted.annotate(estimator, temperature_=calibration.temperature)
     return estimator

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.choosing.calibration import best_temperature, log_losses, probabilities
+from rosenblatt.choosing.calibration import calibrate, log_losses, probabilities
 from rosenblatt.choosing.trials import Stage, Trials
 from rosenblatt.labels import winners
 from rosenblatt.training.state import EVEN_WEIGHTS
@@ -42,7 +42,7 @@ class Curve:
     def add(self, epochs: int | None) -> Outcome:
         stage, labels = self.trials.stage(epochs), self.trials.labels
         weights = self.trials.weights / self.trials.weights.mean()
-        temperature = best_temperature(stage.scores, labels, weights)
+        temperature = calibrate(stage.scores, labels, weights).temperature
         losses = weights * log_losses(probabilities(stage.scores, temperature), labels)
         self.outcomes.append(Outcome(stage, temperature, losses, weights * (winners(stage.scores) != labels)))
         return self.outcomes[-1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rosenblatt.choosing import splits as folds
-from rosenblatt.choosing.trials import SAMPLE_ROWS, Trial, silent
+from rosenblatt.choosing.trials import SAMPLE_ROWS, Trainer, Trial, silent
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.primal import Perceptron
 from rosenblatt.fitting.joining import joined
@@ -98,9 +98,11 @@ class Stored:
         (block,), (total,) = held, totals
         if not (len(block.labels) and total.rows):
             return None
-        fit = PrimalFit((estimator := silent(estimator)).get_params(), self.classes, total, start)
+        fit = PrimalFit(silent(estimator.get_params()), self.classes, total, start)
         train = partial(fit.train_blocks, lambda mixer: (split(window)[0] for window in self.windows.read(mixer)))
-        return Trial(estimator, fit, train, block, sample[0].X), *self._problem(block, facts)
+        return Trial(Trainer(fit, train), block, np.arange(len(block.labels)), sample[0].X), *self._problem(
+            block, facts
+        )
 
     def _problem(self, block: Block, by_row: dict[str, np.ndarray]) -> tuple[Problem, Places]:
         groups = pd.factorize(by_row["groups"])[0] if "groups" in by_row else None

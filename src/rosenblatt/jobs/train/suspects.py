@@ -61,7 +61,7 @@ def _leak(model: Pipeline, rows: Dataset) -> list[str]:
         Perceptron(margin="auto", multiclass="joint", max_iter=10, tol=None),
     )
     with without_notices():
-        trials = Trials.of(plain, block, classes, Start(), held_out(numbers, np.arange(len(numbers)), 0))
+        trials = Trials.of(plain.get_params(), block, classes, Start(), held_out(numbers, np.arange(len(numbers)), 0))
         rest = len(numbers) * np.mean(labels.winners(trials.stage().scores) != trials.labels)
     if rest <= 3 * least + 2 * np.sqrt(rest):
         return []

@@ -1,0 +1,124 @@
+"""Where the decision lies. It is stored by moving the intercept, so that the scores always give the prediction."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rosenblatt.choosing.calibration import Calibration
+from rosenblatt.errors import InputError, argument
+
+if TYPE_CHECKING:
+    from rosenblatt.fitting.classifier import Classifier
+
+_FORM = re.compile(r"(f1|balanced)|(?:(recall|precision) *= *)?(\d*\.?\d+(?:e-?\d+)?)")
+_EDGE = 1e-12  # A threshold stays this far from 0 and 1.
+
+
+class Decision(NamedTuple):
+    """A rule other than "the likeliest class". All but "balanced" are for two classes."""
+
+    aim: str  # "probability", "f1", "recall", "precision" or "balanced"
+    level: float = 0.0
+
+    @classmethod
+    def parse(cls, given: str | float) -> "Decision":
+        if match := _FORM.fullmatch(str(given).strip().lower()):
+            decision = cls(match[1]) if match[1] else cls(match[2] or "probability", float(match[3]))
+            if match[1] or 0 < decision.level < 1 or (match[2] and decision.level == 1):
+                return decision
+        raise InputError(
+            f"{argument('threshold', given)} is not valid. Give a probability between 0 and 1, f1, or a least recall "
+            "or precision such as recall=0.9 or precision=0.8."
+        )
+
+    def __str__(self) -> str:
+        if self.aim in ("f1", "balanced"):
+            return self.aim
+        return f"{self.level!r}" if self.aim == "probability" else f"{self.aim}={self.level!r}"
+
+    def shifts(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """What to add to each class's log-probability before the largest wins.
+
+        The probabilities that were `found` are of held-out rows, and the `shares` those of the classes in training.
+        """
+        if self.aim == "balanced":
+            return -np.log(np.where(shares > 0, shares, 1.0))
+        threshold = self.level if self.aim == "probability" else self._threshold(found[:, 1], labels, weights)
+        return np.log([threshold, 1 - threshold])
+
+    def _threshold(self, positive: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+        """Halfway between two rows. Where no threshold has the precision, that of the best one."""
+        thresholds, precision, recall = _cuts(positive, labels, weights)
+        if self.aim == "f1":
+            at = np.argmax(precision * recall / np.maximum(precision + recall, _EDGE))
+        elif self.aim == "recall":
+            at = np.argmax(recall >= self.level - _EDGE)
+        else:
+            at = np.argmax(np.where(precision >= min(self.level, precision.max()) - _EDGE, recall, -1))
+        return float(np.clip(thresholds[at], _EDGE, 1 - _EDGE))
+
+    def check_reached(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
+        if self.aim == "precision" and (best := _cuts(found[:, 1], labels, weights)[1].max()) < self.level - _EDGE:
+            raise InputError(
+                f"{argument('threshold', str(self))} cannot be met: on held-out rows no threshold has a precision "
+                f"above {best:.3f}. Ask for less, or for {argument('threshold', 'f1')}."
+            )
+
+
+def _cuts(positive: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The thresholds that tell the rows apart, from the highest down, with the precision and the recall of each."""
+    order = np.argsort(-positive, kind="stable")
+    ranked = np.r_[positive[order], 0.0]
+    ends = np.flatnonzero(np.diff(ranked) < 0)
+    hits, named = np.cumsum((weights * (labels == 1))[order])[ends], np.cumsum(weights[order])[ends]
+    return (ranked[ends] + ranked[ends + 1]) / 2, hits / named, hits / max(hits[-1], _EDGE)
+
+
+def as_planes(by_class: np.ndarray) -> np.ndarray:
+    """From a value for each class, along the last axis, to one for each plane."""
+    if by_class.shape[-1] == 2:
+        return by_class[..., 1:] - by_class[..., :1]
+    return by_class - by_class.mean(axis=-1, keepdims=True)
+
+
+def decided(
+    classifier: "Classifier",
+    calibration: Calibration,
+    decision: Decision | None = None,
+    shifts: np.ndarray | None = None,
+) -> "Classifier":
+    """The classifier with these probabilities, and its intercept where the decision and its `shifts` put it."""
+    count = len(classifier.classes)
+    shifts = np.zeros(count) if shifts is None else shifts - shifts.mean()
+    offsets = np.zeros(count) if calibration.offsets is None else calibration.offsets
+    moved = with_planes_moved(classifier, intercept=calibration.temperature * as_planes(offsets + shifts))
+    attributes = {name: value for name, value in moved.attributes.items() if name not in _OF_A_DECISION}
+    attributes["temperature_"] = calibration.temperature
+    if decision is not None:
+        attributes |= {"offsets_": -shifts, "decision_": str(decision)}
+        if count == 2:
+            attributes["threshold_"] = decision.level if decision.aim == "probability" else _even_at(shifts)
+    return replace(moved, attributes=attributes)
+
+
+_OF_A_DECISION = ("offsets_", "decision_", "threshold_")
+
+
+def _even_at(shifts: np.ndarray) -> float:
+    return float(1 / (1 + np.exp(shifts[1] - shifts[0])))
+
+
+def with_planes_moved(classifier: "Classifier", intercept: np.ndarray) -> "Classifier":
+    """The last weights behind an average move with it, so that `partial_fit` goes on from the moved model."""
+    attributes = dict(classifier.attributes)
+    attributes["intercept_"] = attributes["intercept_"] + intercept
+    if resumption := attributes.get("_resumption"):
+        shared = resumption.intercept is None
+        last = resumption.last._replace(
+            intercept=attributes["intercept_"] if shared else resumption.last.intercept + intercept
+        )
+        published = None if shared else attributes["intercept_"].copy()
+        attributes["_resumption"] = resumption._replace(last=last, intercept=published)
+    return replace(classifier, attributes=attributes)
