@@ -1,4 +1,7 @@
-"""The one way in which the package compiles a function."""
+"""The one way in which the package compiles a function.
+
+Some savings of time rest on private names of Numba's. Where a version lacks one, that saving is left out.
+"""
 
 import re
 import zlib
@@ -6,18 +9,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
+from threading import RLock
 from typing import Any, TypeVar, cast
 
 from numba import config, njit, typeof
-from numba.core.base import BaseContext
-from numba.core.caching import FunctionCache
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+
+def _private(name: str) -> Any:
+    try:
+        return resolve_name(f"numba.core.{name}")
+    except (ImportError, AttributeError):
+        return None
+
+
+def _known_options(**options: bool) -> dict[str, bool]:
+    return {name: value for name, value in options.items() if _private(f"cpu:CPUTargetOptions.{name}")}
+
+
 # Without Numba's runtime, passing an array costs no reference count. The price: compiled code cannot allocate.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", **_known_options(_nrt=False, no_cfunc_wrapper=True)}
+_INNER_OPTIONS = OPTIONS | _known_options(no_cpython_wrapper=True)
+_COMPILER_LOCK = _private("compiler_lock:global_compiler_lock") or RLock()
 _IMPORT = re.compile(r"^from (rosenblatt[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -26,10 +41,13 @@ def compiled(function: Function) -> Function:
     # Numba notices a change to the function's own file only. The name of the cache file covers its callees too.
     function.__qualname__ += _digest(function.__module__)
     with _jit_enabled():
-        dispatcher = njit(nogil=True, **OPTIONS)(function)
+        try:
+            dispatcher = njit(nogil=True, cache=True, **OPTIONS)(function)
+        except RuntimeError:  # No folder can be written to.
+            dispatcher = njit(nogil=True, **OPTIONS)(function)
     dispatcher.compile = _jit_enabled()(dispatcher.compile)
-    with suppress(RuntimeError):  # No folder can be written to.
-        dispatcher._cache = _ForgivingCache(function)
+    if hasattr(dispatcher, "_cache"):
+        dispatcher._cache = _ForgivingCache(dispatcher._cache)
     return cast(Function, dispatcher)
 
 
@@ -38,40 +56,50 @@ def for_these_types(function: Callable[..., Any], *arguments: object) -> Callabl
 
     Finding the types of many arguments takes microseconds. An array may be writable where the one given here is not.
     """
-    return cast(Any, function).compile(tuple(map(typeof, arguments)))
+    return cast(Any, function).compile(tuple(map(typeof, arguments))) or function
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only compiled code calls. It is inlined there."""
     with _jit_enabled():
-        return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+        return cast(Function, njit(forceinline=True, **_INNER_OPTIONS)(function))
 
 
-class _ForgivingCache(FunctionCache):
-    """A cache only saves time, so no fault of its files may stop a job."""
+class _ForgivingCache:
+    """Numba's cache of one function. It only saves time, so no fault of its files may stop a job."""
 
-    def load_overload(self, signature: object, context: BaseContext) -> object:
+    def __init__(self, files: Any) -> None:
+        self._files = files
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._files, name)
+
+    def load_overload(self, signature: object, context: Any) -> object:
         try:
             with _without_refresh(context):
-                return super().load_overload(signature, context)
+                return self._files.load_overload(signature, context)
         except Exception:  # A cut-off pickle raises errors of many kinds.
-            with suppress(OSError):
-                self.flush()
+            with suppress(Exception):
+                self._files.flush()
             return None
 
     def save_overload(self, signature: object, result: object) -> None:
         with suppress(Exception):
-            super().save_overload(signature, result)
+            self._files.save_overload(signature, result)
 
 
 @contextmanager
-def _without_refresh(context: BaseContext) -> Iterator[None]:
+def _without_refresh(context: Any) -> Iterator[None]:
     """Before it reads the cache, Numba imports all that it could compile, which takes a third of a second.
 
     Machine code needs only the runtime's symbols. If the cache has nothing, the compiler refreshes for itself.
     """
-    with global_compiler_lock:
-        rtsys.initialize(context)
+    load_runtime = _private("runtime:rtsys.initialize")
+    if load_runtime is None:
+        yield
+        return
+    with _COMPILER_LOCK:
+        load_runtime(context)
         context.refresh = lambda: None
         try:
             yield
@@ -82,7 +110,7 @@ def _without_refresh(context: BaseContext) -> Iterator[None]:
 @contextmanager
 def _jit_enabled() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is for the user's own functions. Ours hold vector code, which Python cannot run."""
-    with global_compiler_lock:
+    with _COMPILER_LOCK:
         disabled, config.DISABLE_JIT = config.DISABLE_JIT, False
         try:
             yield

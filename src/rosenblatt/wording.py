@@ -25,8 +25,7 @@ def quoted(values: Iterable[object], most: int = 6) -> str:
     texts = [spell(value) for value in values]
     shown = [text if len(text) <= 40 else text[:37] + "..." for text in texts[:most]]
     shown = ["".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text) for text in shown]
-    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(f'"{text}"' for text in shown) + rest
+    return ", ".join(f'"{text}"' for text in shown) + and_more(len(texts) - most)
 
 
 def counted(count: int, thing: str) -> str:
@@ -34,10 +33,19 @@ def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
+def and_more(count: int) -> str:
+    """The end of a list that leaves out this many items: " and 3 more", or nothing."""
+    return f" and {count:,} more" if count > 0 else ""
+
+
+def like_others(count: int, thing: str, where: str = "") -> str:
+    """After the first case of a fault, the further ones: ", like 3 other cells there", or nothing."""
+    return f", like {counted(count, f'other {thing}')} {where}".rstrip() if count > 0 else ""
+
+
 def shortened(items: Sequence[str], most: int = 10) -> str:
-    return (
-        ", ".join(items) if len(items) <= most else f"{', '.join(items[: most - 2])} and {len(items) - most + 2:,} more"
-    )
+    shown = items if len(items) <= most else items[: most - 2]
+    return ", ".join(shown) + and_more(len(items) - len(shown))
 
 
 def table(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:

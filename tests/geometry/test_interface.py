@@ -84,9 +84,9 @@ def broken_csr():
 @pytest.mark.parametrize(
     ("X", "y", "message"),
     [
-        ([[1, 2], [3, np.nan]], [0, 1], r"X\[1, 1\] is NaN"),
-        (sparse.csr_array([[0, 0], [0, 0], [0, np.inf]]), LABELS, r"X\[2, 1\] is infinite"),
-        (np.ma.masked_equal(BOOK, 4), LABELS, r"X\[1, 0\] is NaN"),
+        ([[1, 2], [3, np.nan]], [0, 1], r"NaN, first at X\[1, 1\]"),
+        (sparse.csr_array([[0, 0], [0, 0], [0, np.inf]]), LABELS, r"infinity, first at X\[2, 1\]"),
+        (np.ma.masked_equal(BOOK, 4), LABELS, r"NaN, first at X\[1, 0\]"),
         (pd.DataFrame({"a": [1, None], "b": [1, 2]}, dtype="Int64"), [0, 1], "not a number|NaN"),
         ([["red"], ["blue"]], [0, 1], "not a number.*TableEncoder"),
         (BOOK * 1j, LABELS, "complex"),

@@ -11,10 +11,12 @@ from rosenblatt.distributed import cluster, mixing, partitions
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.primal import WARM_ADVICE, Perceptron
+from rosenblatt.estimators.validation import checked_rows
 from rosenblatt.fitting.arguments import check_limits
-from rosenblatt.fitting.inputs import check_finite, check_lengths, checked_rows
+from rosenblatt.fitting.inputs import check_lengths
 from rosenblatt.fitting.statistics import Block
 from rosenblatt.labels import as_labels, class_numbers, distinct_labels, find_classes
+from rosenblatt.matrix_checks import check_finite
 
 _NAME = "rosenblatt.distributed.fit"
 Collection = Any  # A Dask array, data frame or series.

@@ -32,7 +32,7 @@ LIMITS: Limits = {
 _COUNTS = ("clock", "lag_intercept", "updates", "mistakes", "loss")
 
 
-class Plan(NamedTuple):
+class WorkerPlan(NamedTuple):
     """What a worker must know of the fit."""
 
     recipe: Recipe
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     by_feature: bool
 
 
-class Outcome(NamedTuple):
+class EpochResult(NamedTuple):
     """The weights after an epoch on some partitions."""
 
     weights: Weights
@@ -59,7 +59,7 @@ def fit_partitions(
 ) -> Perceptron:
     """A copy of the estimator, fitted on futures of blocks."""
     fit = PrimalFit(estimator.get_params(), classes, statistics, start)
-    plan = Plan(fit.recipe, fit.seed, fit.factors, fit.by_feature)
+    plan = WorkerPlan(fit.recipe, fit.seed, fit.factors, fit.by_feature)
     # This run sees no rows. It holds the shared weights and the counts, and says when each plane stops.
     run = Run(fit.recipe, fit.start.part(slice(None)), fit.seed)
     nothing = Block(np.empty((0, statistics.width), statistics.dtype), np.empty(0, np.int32))
@@ -81,8 +81,8 @@ def fit_partitions(
 
 
 def train_partition(
-    plan: Plan, epoch: int, number: int, lag: np.ndarray | None, block: Block, shared: Weights
-) -> Outcome:
+    plan: WorkerPlan, epoch: int, number: int, lag: np.ndarray | None, block: Block, shared: Weights
+) -> EpochResult:
     """One epoch on one partition. Only the first is given the `lag`, and carries on the counts of earlier epochs."""
     start = shared._replace(lag=np.zeros((len(shared.lag), shared.coef.shape[1])) if lag is None else lag)
     weights = start.part(slice(None), plan.by_feature)
@@ -95,15 +95,15 @@ def train_partition(
     weights.planes["status"] = shared.planes["status"]
     examples = block.examples(plan.factors)
     run.train_block(block.X, examples)
-    return Outcome(weights, len(examples.order), earlier)
+    return EpochResult(weights, len(examples.order), earlier)
 
 
-def mix(*outcomes: Outcome) -> Outcome:
+def mix(*outcomes: EpochResult) -> EpochResult:
     with np.errstate(over="ignore", invalid="ignore"):  # The end of the fit reports weights that are not finite.
         return reduce(_mix_two, outcomes)
 
 
-def _mix_two(first: Outcome, second: Outcome) -> Outcome:
+def _mix_two(first: EpochResult, second: EpochResult) -> EpochResult:
     """The weights move towards the second's by its share of the rows.
 
     The sum of all the weights visited, clock * weights - lag, must become the sum of the two. That holds if the lags
@@ -118,4 +118,4 @@ def _mix_two(first: Outcome, second: Outcome) -> Outcome:
     planes["lag_intercept"] += first.earlier * shift
     planes["status"][theirs.planes["status"] == NOT_FINITE] = NOT_FINITE
     lag = ours.lag + theirs.lag + first.earlier[:, None] * move if len(ours.lag) else ours.lag
-    return Outcome(Weights(ours.coef + move, ours.intercept + shift, lag, ours.paid, planes), rows, first.earlier)
+    return EpochResult(Weights(ours.coef + move, ours.intercept + shift, lag, ours.paid, planes), rows, first.earlier)

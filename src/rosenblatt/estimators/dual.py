@@ -8,8 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.fitting.classifier import dual_scores
 from rosenblatt.fitting.defaults import DualArguments
+from rosenblatt.fitting.dual_fit import dual_scores
 from rosenblatt.fitting.inputs import Matrix, checked_sample_weight
 from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block

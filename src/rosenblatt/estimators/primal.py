@@ -8,11 +8,12 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.estimators.partial import agreed_classes, check_partial_arguments
+from rosenblatt.estimators.partial_fit import agreed_classes, check_partial_arguments
 from rosenblatt.estimators.shortcut import find_shortcut
+from rosenblatt.estimators.validation import checked_rows, is_ready
 from rosenblatt.fitting.arguments import Arguments
 from rosenblatt.fitting.defaults import PrimalArguments
-from rosenblatt.fitting.inputs import Matrix, checked_rows, checked_sample_weight, is_ready, overflow
+from rosenblatt.fitting.inputs import Matrix, checked_sample_weight, overflow
 from rosenblatt.fitting.lifecycle import Attributes
 from rosenblatt.fitting.primal_fit import PrimalFit
 from rosenblatt.fitting.start import Start, given_weights

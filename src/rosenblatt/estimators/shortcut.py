@@ -11,8 +11,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from rosenblatt.compiled import for_these_types
+from rosenblatt.estimators.validation import is_ready
 from rosenblatt.fitting.arguments import Arguments, draw_seed
-from rosenblatt.fitting.inputs import Matrix, is_ready
+from rosenblatt.fitting.inputs import Matrix
 from rosenblatt.fitting.lifecycle import Attributes
 from rosenblatt.fitting.start import Resumption
 from rosenblatt.labels import positive_classes

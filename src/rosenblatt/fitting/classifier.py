@@ -1,18 +1,20 @@
-"""A trained perceptron of either form as a plain value, and the way to one from its arguments."""
+"""A trained perceptron of either form as a plain value, and the way to one from its arguments.
+
+Holding one needs no compiled code, so Numba is imported only for scoring rows and for training.
+"""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rosenblatt.fitting.arguments import Arguments
-from rosenblatt.fitting.dual_fit import DualFit
-from rosenblatt.fitting.inputs import Matrix, check_finite
-from rosenblatt.fitting.lifecycle import Attributes, Fit
-from rosenblatt.fitting.primal_fit import PrimalFit
 from rosenblatt.fitting.start import Start
-from rosenblatt.fitting.statistics import Block, RowStatistics
-from rosenblatt.training.keeping.votes import vote
-from rosenblatt.training.scoring import linear_scores
+from rosenblatt.matrix_checks import Matrix
+
+if TYPE_CHECKING:
+    from rosenblatt.fitting.lifecycle import Fit
+    from rosenblatt.fitting.statistics import Block
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,10 @@ class Classifier:
     """The arguments and the fitted attributes that an estimator would have, under the same names."""
 
     arguments: Arguments
-    attributes: Attributes
+    attributes: dict[str, Any]
 
     @classmethod
-    def of(cls, fit: Fit) -> "Classifier":
+    def of(cls, fit: "Fit") -> "Classifier":
         return cls(fit.arguments, fit.attributes())
 
     @property
@@ -42,14 +44,22 @@ class Classifier:
     def scores(self, X: Matrix) -> np.ndarray:
         """A column for each plane, for rows of float64 that have been checked."""
         if self.is_dual:
+            from rosenblatt.fitting.dual_fit import dual_scores
+
             return dual_scores(self.attributes, X)
+        from rosenblatt.training.scoring import linear_scores
+
         return linear_scores(X, *(self.attributes[name].astype(float, copy=False) for name in ("coef_", "intercept_")))
 
 
 def begin(
-    arguments: Arguments, block: Block, classes: np.ndarray, start: Start, names: np.ndarray | None = None
-) -> Fit:
+    arguments: Arguments, block: "Block", classes: np.ndarray, start: Start, names: np.ndarray | None = None
+) -> "Fit":
     """A fit that is ready to train on these rows. The classes may be in any order, and some may have no row."""
+    from rosenblatt.fitting.dual_fit import DualFit
+    from rosenblatt.fitting.primal_fit import PrimalFit
+    from rosenblatt.fitting.statistics import RowStatistics
+
     if "kernel" in arguments:
         return DualFit(arguments, classes, block)
     statistics = RowStatistics.of(block, classes, arguments)
@@ -57,14 +67,3 @@ def begin(
     fit = PrimalFit(arguments, classes, statistics, start, names)
     fit.load(block)
     return fit
-
-
-def dual_scores(attributes: Attributes, X: Matrix) -> np.ndarray:
-    kernel, coef, intercept = attributes["_kernel"], attributes["_coef"], attributes["intercept_"]
-    if coef is not None:
-        return linear_scores(X, coef.astype(np.float64, copy=False), intercept)
-    check_finite(X)
-    references = attributes["support_" if kernel.kind == "precomputed" else "support_vectors_"]
-    if attributes["_voters"]:
-        return vote(attributes["_voters"], kernel, X, references)
-    return kernel.combine(X, references, attributes["_signed"]) + intercept

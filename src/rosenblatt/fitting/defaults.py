@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.labels import Label
-from rosenblatt.training.ops.rows import Matrix
+from rosenblatt.matrix_checks import Matrix
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -12,12 +12,13 @@ from rosenblatt.training import threads
 from rosenblatt.training.dual import BlockRun, Coefficients, gram_rows
 from rosenblatt.training.keeping.pocket import Pocket
 from rosenblatt.training.keeping.replay import Replay, unit_rows
-from rosenblatt.training.keeping.votes import Voters
+from rosenblatt.training.keeping.votes import Voters, vote
 from rosenblatt.training.keeping.weights import joined, starting_from
 from rosenblatt.training.kernels import Kernel
 from rosenblatt.training.ops.measures import variance
 from rosenblatt.training.ops.rows import Gram
 from rosenblatt.training.run import Run
+from rosenblatt.training.scoring import linear_scores
 from rosenblatt.training.state import Examples
 
 MAX_VOTERS = 20_000_000  # updates, of 40 bytes each
@@ -121,6 +122,17 @@ def dual_attributes(
     public = {"alpha_": np.abs(signed[0] if len(signed) == 1 else signed), "intercept_": intercept}
     private = {"_kernel": kernel, "_signed": signed[:, support], "_coef": coef, "_voters": voters}
     return public | private | {"support_": support, "support_vectors_": vectors}
+
+
+def dual_scores(attributes: Attributes, X: Matrix) -> np.ndarray:
+    kernel, coef, intercept = attributes["_kernel"], attributes["_coef"], attributes["intercept_"]
+    if coef is not None:
+        return linear_scores(X, coef.astype(np.float64, copy=False), intercept)
+    check_finite(X)
+    references = attributes["support_" if kernel.kind == "precomputed" else "support_vectors_"]
+    if attributes["_voters"]:
+        return vote(attributes["_voters"], kernel, X, references)
+    return kernel.combine(X, references, attributes["_signed"]) + intercept
 
 
 def _gamma(arguments: Arguments, X: Matrix) -> float:

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs
 
-from rosenblatt.fitting.arguments import Arguments, draw_seed, make_recipe
+from rosenblatt.fitting.arguments import Arguments, draw_seed
 from rosenblatt.fitting.inputs import overflow
+from rosenblatt.fitting.recipes import make_recipe
 from rosenblatt.fitting.statistics import Block, RowStatistics, class_factors
 from rosenblatt.fitting.trace import UpdateLog
 from rosenblatt.labels import positive_classes
@@ -116,4 +117,5 @@ class Fit:
 
 def print_epoch(number: int, entries: np.ndarray) -> None:
     mistakes, visits = entries["mistakes"].sum(), entries["rows"].sum()
-    print(f"Epoch {number}: {mistakes} mistake{'s' * (int(mistakes) != 1)}, error rate {mistakes / visits:.2%}")
+    noun = "mistake" if mistakes == 1 else "mistakes"
+    print(f"Epoch {number}: {mistakes} {noun}, error rate {mistakes / visits:.2%}")

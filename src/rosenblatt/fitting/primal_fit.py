@@ -1,19 +1,17 @@
 """A fit in primal form: on rows at hand, or on blocks that come and go."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
 
 import numpy as np
 from scipy import sparse
 
 from rosenblatt.fitting import trace
 from rosenblatt.fitting.arguments import Arguments, Limits
+from rosenblatt.fitting.early_stopping import EarlyStopping
 from rosenblatt.fitting.inputs import check_finite, overflow
 from rosenblatt.fitting.lifecycle import Attributes, Fit
 from rosenblatt.fitting.start import Resumption, Start
 from rosenblatt.fitting.statistics import Block, RowStatistics
-from rosenblatt.fitting.validation import Validation
 from rosenblatt.training import progress, threads
 from rosenblatt.training.keeping.pocket import Pocket
 from rosenblatt.training.keeping.replay import Replay
@@ -59,8 +57,8 @@ class PrimalFit(Fit):
     def load(self, block: Block) -> None:
         X, examples, recipe = block.X, block.examples(self.factors), self.recipe
         if self.arguments["early_stopping"]:
-            self.after_epoch = validation = Validation(self.arguments, block, examples)
-            examples = validation.training
+            self.after_epoch = stopping = EarlyStopping(self.arguments, block, examples)
+            examples = stopping.training
         # Where every row is scored, its score shows NaN and infinity, which saves a pass over the data.
         if recipe.random or self.arguments["max_updates"] or len(examples.order) < X.shape[0]:
             check_finite(X)
@@ -88,17 +86,15 @@ class PrimalFit(Fit):
         if not self.runs:
             self._make_runs()
             self._mixer = np.random.default_rng(self.seed) if self.recipe.settings.shuffle else None
-        with ThreadPoolExecutor(self.threads) as pool:
-            while busy := [run for run in self.runs if run.running]:
-                for block in blocks(self._mixer):
-                    examples = [block.examples(self.factors) for _ in busy]
-                    list((pool.map if len(busy) > 1 else map)(Run.train_block, busy, repeat(block.X), examples))
-                    if not (busy := [run for run in busy if run.running]):
-                        break
-                    epochs = busy[0].at["epoch"] + busy[0].at["rows"] / self.statistics.rows
-                    progress.report(epochs, busy[0].recipe.settings.max_epochs)
-                for run in busy:
-                    run.end_epoch()
+        while busy := [run for run in self.runs if run.running]:
+            for block in blocks(self._mixer):
+                threads.train_block(busy, block.X, [block.examples(self.factors) for _ in busy])
+                if not (busy := [run for run in busy if run.running]):
+                    break
+                epochs = busy[0].at["epoch"] + busy[0].at["rows"] / self.statistics.rows
+                progress.report(epochs, busy[0].recipe.settings.max_epochs)
+            for run in busy:
+                run.end_epoch()
 
     def _make_runs(self) -> list[slice]:
         groups = threads.groups(self.recipe, len(self.planes), self.threads)

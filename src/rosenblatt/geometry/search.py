@@ -9,7 +9,7 @@ from rosenblatt.errors import UndecidedError
 from rosenblatt.geometry import active_set, matrices, multipliers, peeling, witness
 from rosenblatt.geometry.active_set import Solution
 from rosenblatt.geometry.budget import MAX_FACTOR, MAX_RANK, PASS, STEP, Budget, OutOfWork
-from rosenblatt.geometry.frames import Frame
+from rosenblatt.geometry.coordinates import Coordinates
 from rosenblatt.geometry.matrices import Matrix
 from rosenblatt.geometry.rounding import separates
 from rosenblatt.geometry.witness import Witness
@@ -55,22 +55,22 @@ class _Search:
         self.X, self.signs, self.fit_intercept, self.budget = X, signs, fit_intercept, budget
 
     def run(self) -> Plane | Witness:
-        frame = self._frame()
-        if found := self._by_multipliers(frame):
+        coordinates = self._coordinates()
+        if found := self._by_multipliers(coordinates):
             return found
-        if not active_set.fits(frame.Z):
+        if not active_set.fits(coordinates.Z):
             rows, columns = self.X.shape
             raise OutOfWork(
                 f"No plane was found, and {rows:,} rows by {columns:,} columns are too many to search in full: the "
                 f"smaller number may be at most {MAX_RANK:,}, and at most {MAX_FACTOR:,} when multiplied by the "
                 "columns. Check fewer columns or fewer rows."
             )
-        return self._by_active_set(frame)
+        return self._by_active_set(coordinates)
 
-    def _by_multipliers(self, frame: Frame) -> Plane | Witness | None:
-        allowance = multipliers.allowance(frame.Z, self.budget)
-        for solution in multipliers.approximations(frame.Z, allowance):
-            if plane := self._plane(frame, solution):
+    def _by_multipliers(self, coordinates: Coordinates) -> Plane | Witness | None:
+        allowance = multipliers.allowance(coordinates.Z, self.budget)
+        for solution in multipliers.approximations(coordinates.Z, allowance):
+            if plane := self._plane(coordinates, solution):
                 return plane
             if found := self._among_suspects(solution):
                 return found
@@ -91,17 +91,17 @@ class _Search:
             return None
         return found._replace(rows=rows[found.rows]) if isinstance(found, Witness) else None
 
-    def _by_active_set(self, frame: Frame) -> Plane | Witness:
-        """Solve in the plain frame; failing that by magnitude, and then close up on the rows that were in the way."""
-        solution = active_set.solve(frame.Z, self.budget, slack=0.5)
-        if found := self._evidence(frame, solution):
+    def _by_active_set(self, coordinates: Coordinates) -> Plane | Witness:
+        """Solve in plain coordinates; failing that by magnitude, then close up on the rows that were in the way."""
+        solution = active_set.solve(coordinates.Z, self.budget, slack=0.5)
+        if found := self._evidence(coordinates, solution):
             return found
-        separable_when_centred = separates(frame.Z, np.ones(len(self.signs)), solution.weights, 0)
+        separable_when_centred = separates(coordinates.Z, np.ones(len(self.signs)), solution.weights, 0)
         focus = None
         for _ in range(1 + _CLOSE_UPS):
-            frame = self._frame(focus, by_magnitude=focus is None)
-            latest = active_set.solve(frame.Z, self.budget, slack=0.01)
-            if found := self._evidence(frame, latest):
+            coordinates = self._coordinates(focus, by_magnitude=focus is None)
+            latest = active_set.solve(coordinates.Z, self.budget, slack=0.01)
+            if found := self._evidence(coordinates, latest):
                 return found
             blamed = solution if focus is None else latest
             previous, focus = focus, np.sort(blamed.rows[blamed.alpha >= 1e-6 * blamed.alpha.max(initial=0)])
@@ -109,25 +109,27 @@ class _Search:
                 break
         raise UndecidedError(_TOO_FAR_OUT if separable_when_centred and self.fit_intercept else _TOO_CLOSE)
 
-    def _frame(self, focus: np.ndarray | None = None, by_magnitude: bool = False) -> Frame:
+    def _coordinates(self, focus: np.ndarray | None = None, by_magnitude: bool = False) -> Coordinates:
         self.budget.spend(2 * STEP + PASS // 2 * matrices.product_work(self.X))
-        return Frame(self.X, self.signs, self.fit_intercept, focus=focus, by_magnitude=by_magnitude)
+        return Coordinates(self.X, self.signs, self.fit_intercept, focus=focus, by_magnitude=by_magnitude)
 
-    def _evidence(self, frame: Frame, solution: Solution) -> Plane | Witness | None:
-        return self._plane(frame, solution) or self._witness(frame, solution)
+    def _evidence(self, coordinates: Coordinates, solution: Solution) -> Plane | Witness | None:
+        return self._plane(coordinates, solution) or self._witness(coordinates, solution)
 
-    def _plane(self, frame: Frame, solution: Solution) -> Plane | None:
-        plane = Plane(*frame.plane(solution.weights))
+    def _plane(self, coordinates: Coordinates, solution: Solution) -> Plane | None:
+        plane = Plane(*coordinates.plane(solution.weights))
         return plane if separates(self.X, self.signs, *plane) else None
 
-    def _witness(self, frame: Frame, solution: Solution) -> Witness | None:
+    def _witness(self, coordinates: Coordinates, solution: Solution) -> Witness | None:
         # A tiny α is usually a zero that was rounded, and sometimes needed: try without it first.
         tried = 0
         for negligible in (1e-7, 1e-12, 0):
             kept = solution.alpha > negligible * solution.alpha.max(initial=0)
             if kept.sum() > tried:
                 tried, rows = kept.sum(), solution.rows[kept]
-                guess = Witness(rows, frame.row_weights(rows, solution.alpha[kept]))
-                if found := witness.confirm(self.X, self.signs, self.fit_intercept, frame.ranges, guess, self.budget):
+                guess = Witness(rows, coordinates.row_weights(rows, solution.alpha[kept]))
+                if found := witness.confirm(
+                    self.X, self.signs, self.fit_intercept, coordinates.ranges, guess, self.budget
+                ):
                     return found
         return None

@@ -17,6 +17,7 @@ from rosenblatt.geometry.rounding import separates
 from rosenblatt.geometry.search import Plane, find_evidence
 from rosenblatt.geometry.witness import Witness
 from rosenblatt.labels import positive_classes
+from rosenblatt.matrix_checks import as_table
 
 _NOT_QUICK = "This data needs more work than a quick check may do. Run the full check."
 
@@ -73,7 +74,7 @@ def separability(X: ArrayLike | Matrix, y: ArrayLike, fit_intercept: bool = True
     >>> separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]).witness_weights
     array([0.5, 0.5, 0.5, 0.5])
     """
-    table = inputs.as_table(X)
+    table = as_table(X)
     classes, positions = inputs.as_classes(y, table.shape[0])
     if len(classes) > 2:
         raise InputError(
@@ -93,7 +94,7 @@ def verdicts(
 
     With `quick`, all the classes share one small budget of work, which may not stretch to the margins.
     """
-    table = inputs.as_table(X)
+    table = as_table(X)
     classes, positions = inputs.as_classes(y, table.shape[0])
     positives = list(positive_classes(len(classes)))
     outcomes = _outcomes(table, positions, positives, fit_intercept, quick)

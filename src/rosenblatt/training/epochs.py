@@ -9,7 +9,7 @@ from rosenblatt.training.ops.rows import Rows
 from rosenblatt.training.penalty import Penalised, penalised
 from rosenblatt.training.random_rule import Random, at_random
 from rosenblatt.training.rules import IN_ORDER, Binary, Joint, OneAgainstRest
-from rosenblatt.training.state import RUNNING, Examples, Model, Settings
+from rosenblatt.training.state import RUNNING, Examples, ModelArrays, Settings
 from rosenblatt.training.stopping import status_after_epoch
 
 Rule = Binary | OneAgainstRest | Joint | Random | Penalised
@@ -21,7 +21,7 @@ def advance(
     rule: Rule,
     X: Rows,
     examples: Examples,
-    model: Model,
+    model: ModelArrays,
     settings: Settings,
     cursor: np.ndarray,
     log: np.ndarray,
@@ -56,7 +56,7 @@ def advance(
 
 
 @inner
-def _end_epoch(model: Model, settings: Settings, at: np.record, history: np.ndarray) -> bool:
+def _end_epoch(model: ModelArrays, settings: Settings, at: np.record, history: np.ndarray) -> bool:
     running = False
     for k in range(history.shape[1]):
         plane = model.planes[k]

@@ -9,7 +9,7 @@ from rosenblatt.compiled import compiled, inner
 from rosenblatt.training.epochs import Rule, advance
 from rosenblatt.training.keeping.weights import Weights
 from rosenblatt.training.run import Recipe
-from rosenblatt.training.state import CURSOR, EPOCH, EVEN_WEIGHTS, NOT_FINITE, UPDATE, Examples, Model, Settings
+from rosenblatt.training.state import CURSOR, EPOCH, EVEN_WEIGHTS, NOT_FINITE, UPDATE, Examples, ModelArrays, Settings
 
 MOST_ROWS = 256
 FAILED = -1
@@ -21,7 +21,7 @@ class Room(NamedTuple):
     rule: Rule
     settings: Settings
     new_planes: np.ndarray
-    model: Model
+    model: ModelArrays
     order: np.ndarray
     cursor: np.ndarray
     history: np.ndarray
@@ -31,7 +31,7 @@ class Room(NamedTuple):
 
 def new_room(recipe: Recipe, planes: np.ndarray, like: Weights) -> Room:
     coef, intercept, lag = map(np.empty_like, like[:3])
-    model = Model(coef, intercept, coef, intercept, lag, planes.copy())
+    model = ModelArrays(coef, intercept, coef, intercept, lag, planes.copy())
     order, history = np.empty(MOST_ROWS, np.int32), np.zeros((1, 1 if recipe.joint else len(planes)), EPOCH)
     return Room(recipe.rule(len(planes)), recipe.settings, planes, model, order, np.zeros(1, CURSOR), history)
 

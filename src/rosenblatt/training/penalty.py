@@ -14,7 +14,7 @@ from rosenblatt.compiled import inner
 from rosenblatt.training.ops.dispatch import by_first_argument
 from rosenblatt.training.ops.rows import Csr, Matrix, Rows, dot
 from rosenblatt.training.rules import is_mistake, record, row_weight, take_row, tick
-from rosenblatt.training.state import NO_RIVAL, RUNNING, Examples, Model, Settings
+from rosenblatt.training.state import NO_RIVAL, RUNNING, Examples, ModelArrays, Settings
 
 
 class Penalised(NamedTuple):
@@ -46,7 +46,7 @@ def penalised_updates(X: Matrix, weights: np.ndarray, paid: np.ndarray, l1: floa
 
 def penalised(
     rule: Penalised, X: Rows, examples: Examples, start: int, stop: int,
-    model: Model, settings: Settings, at: np.record, log: np.ndarray,
+    model: ModelArrays, settings: Settings, at: np.record, log: np.ndarray,
 ) -> int:  # fmt: skip
     for position in range(start, stop):
         i, ahead = take_row(X, examples, position, at)

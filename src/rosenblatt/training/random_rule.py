@@ -15,7 +15,7 @@ from rosenblatt.training.ops.dispatch import by_first_argument
 from rosenblatt.training.ops.generator import uniform
 from rosenblatt.training.ops.rows import Rows, dot, dots
 from rosenblatt.training.rules import Binary, Joint, best_rival, is_mistake, visit_in_order
-from rosenblatt.training.state import Examples, Model, Settings
+from rosenblatt.training.state import Examples, ModelArrays, Settings
 
 
 class Random(NamedTuple):
@@ -32,7 +32,7 @@ def random_updates(rule: Binary | Joint, chances: np.ndarray, effort: int = 0) -
 
 def at_random(
     rule: Random, X: Rows, examples: Examples, start: int, stop: int,
-    model: Model, settings: Settings, at: np.record, log: np.ndarray,
+    model: ModelArrays, settings: Settings, at: np.record, log: np.ndarray,
 ) -> int:  # fmt: skip
     """Look at up to stop - start rows, and make at most one update. The position counts the epoch's updates."""
     n = len(examples.order)
@@ -76,13 +76,13 @@ def _draw(cumulative: np.ndarray, n: int, at: np.record) -> int:
 
 
 # A score that is not finite counts as wrong, so that the rule meets it and stops.
-def _binary_is_wrong(rule: Binary, X: Rows, i: int, label: int, model: Model, settings: Settings) -> bool:
+def _binary_is_wrong(rule: Binary, X: Rows, i: int, label: int, model: ModelArrays, settings: Settings) -> bool:
     y = 1.0 if label == model.planes[0].label else -1.0
     score = dot(X, i, model.weights, 0, i) + np.float64(model.intercept[0])
     return is_mistake(y * score, y > 0, settings) or not isfinite(score)
 
 
-def _joint_is_wrong(rule: Joint, X: Rows, i: int, label: int, model: Model, settings: Settings) -> bool:
+def _joint_is_wrong(rule: Joint, X: Rows, i: int, label: int, model: ModelArrays, settings: Settings) -> bool:
     dots(X, i, model.weights, rule.scores, i)
     rival, gap = best_rival(rule.scores, model.intercept, int64(label))
     return is_mistake(gap, label < rival, settings) or not isfinite(gap)

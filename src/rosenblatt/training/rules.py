@@ -16,7 +16,7 @@ from rosenblatt.compiled import inner
 from rosenblatt.training.ops.dispatch import by_first_argument
 from rosenblatt.training.ops.rows import Rows, add, dot, dots, locate, square
 from rosenblatt.training.ops.simd import prefetch
-from rosenblatt.training.state import MAX_UPDATES, NO_RIVAL, NOT_FINITE, RUNNING, Examples, Model, Settings
+from rosenblatt.training.state import MAX_UPDATES, NO_RIVAL, NOT_FINITE, RUNNING, Examples, ModelArrays, Settings
 
 
 class Binary(NamedTuple):
@@ -39,7 +39,7 @@ class Joint(NamedTuple):
 
 def binary(
     rule: Binary, X: Rows, examples: Examples, start: int, stop: int,
-    model: Model, settings: Settings, at: np.record, log: np.ndarray,
+    model: ModelArrays, settings: Settings, at: np.record, log: np.ndarray,
 ) -> int:  # fmt: skip
     plane = model.planes[0]
     for position in range(start, stop):
@@ -59,7 +59,7 @@ def binary(
 
 def one_against_rest(
     rule: OneAgainstRest, X: Rows, examples: Examples, start: int, stop: int,
-    model: Model, settings: Settings, at: np.record, log: np.ndarray,
+    model: ModelArrays, settings: Settings, at: np.record, log: np.ndarray,
 ) -> int:  # fmt: skip
     together = _many_are_running(model.planes)  # Scoring all planes at once is quicker, and gives the same bits.
     for position in range(start, stop):
@@ -88,7 +88,7 @@ def one_against_rest(
 
 def joint(
     rule: Joint, X: Rows, examples: Examples, start: int, stop: int,
-    model: Model, settings: Settings, at: np.record, log: np.ndarray,
+    model: ModelArrays, settings: Settings, at: np.record, log: np.ndarray,
 ) -> int:  # fmt: skip
     plane = model.planes[0]  # The planes stop together, so the first keeps the counts for all.
     for position in range(start, stop):
@@ -116,7 +116,7 @@ def is_mistake(agreement: float, wins_tie: bool, settings: Settings) -> bool:
 
 
 @inner
-def move(X: Rows, i: int, step: float, model: Model, k: int, fit_intercept: bool) -> None:
+def move(X: Rows, i: int, step: float, model: ModelArrays, k: int, fit_intercept: bool) -> None:
     """w += step * x and b += step, with what the average needs to know of it."""
     plane = model.planes[k]
     add(X, i, model.weights, k, step)

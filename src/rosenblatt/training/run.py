@@ -19,7 +19,7 @@ from rosenblatt.training.state import (
     RUNNING,
     UPDATE,
     Examples,
-    Model,
+    ModelArrays,
     Settings,
 )
 
@@ -61,7 +61,7 @@ class Run:
         self._history = np.zeros((min(recipe.settings.max_epochs, 1024), len(self.counters)), EPOCH)
         coef, intercept = weights.coef, weights.intercept
         scoring = (coef.copy("K"), intercept.copy()) if recipe.settings.batch else (coef, intercept)
-        self.model = Model(coef, intercept, *scoring, weights.lag, weights.planes)
+        self.model = ModelArrays(coef, intercept, *scoring, weights.lag, weights.planes)
         self._log = np.empty(0, UPDATE)
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 RUNNING, CONVERGED, MAX_ITER, MAX_UPDATES, NO_IMPROVEMENT, NOT_FINITE = range(6)
 NO_RIVAL = -1
 NO_LIMIT = 2**62
+CACHE_LINE = 64  # bytes
 
 # How progress is measured for giving up: not at all, by the share of mistakes, or by the mean loss.
 NEVER, BY_MISTAKES, BY_LOSS = range(3)
@@ -30,7 +31,7 @@ class Settings(NamedTuple):
     give_up: int
     tolerance: float
     patience: int
-    horizon: float = 0.0  # See `stopping.horizon`. Pickles of 0.1.0 lack it.
+    horizon: float = 0.0  # See `stopping.horizon`.
 
 
 class Examples(NamedTuple):
@@ -41,7 +42,7 @@ class Examples(NamedTuple):
     order: np.ndarray  # int32 positions of the rows that take part; shuffled in place
 
 
-class Model(NamedTuple):
+class ModelArrays(NamedTuple):
     """The planes in training, with one row of each array for each plane."""
 
     weights: np.ndarray

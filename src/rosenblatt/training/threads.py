@@ -4,18 +4,19 @@ All runs shuffle from the same seed and no plane depends on another, so the shar
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from rosenblatt.threads import in_threads
 from rosenblatt.training import progress
+from rosenblatt.training.ops.rows import Matrix
 from rosenblatt.training.run import Recipe, Run
-from rosenblatt.training.state import EPOCH
+from rosenblatt.training.state import EPOCH, Examples
 
 
-class Outcome(NamedTuple):
+class PlaneRecords(NamedTuple):
     """How the planes that keep counts fared."""
 
     counters: np.ndarray
@@ -47,22 +48,26 @@ def finish(
             after_epoch(run)
 
     told, busy = 0, [run for run in runs if run.running]
-    with ThreadPoolExecutor(threads) as pool:
-        while busy:
-            list((pool.map if threads > 1 and len(busy) > 1 else map)(step, busy))
-            busy = [run for run in busy if run.running]
-            done = min(run.epochs_done for run in busy) if busy else max(len(run.history) for run in runs)
-            progress.report(done, runs[0].recipe.settings.max_epochs)
-            while on_epoch and told < int(done):
-                on_epoch(told + 1, np.concatenate([run.history[told : told + 1].ravel() for run in runs]))
-                told += 1
+    while busy:
+        list(in_threads(step, busy, threads))
+        busy = [run for run in busy if run.running]
+        finished = min(len(run.history) for run in busy) if busy else max(len(run.history) for run in runs)
+        progress.report(min((run.epochs_done for run in busy), default=finished), runs[0].recipe.settings.max_epochs)
+        while on_epoch and told < finished:
+            on_epoch(told + 1, np.concatenate([run.history[told : told + 1].ravel() for run in runs]))
+            told += 1
 
 
-def outcome(runs: Sequence[Run]) -> Outcome:
+def train_block(runs: Sequence[Run], X: Matrix, examples: Sequence[Examples]) -> None:
+    """Let each run, on a thread of its own, visit its examples of these rows."""
+    list(in_threads(lambda at: runs[at].train_block(X, examples[at]), range(len(runs)), len(runs)))
+
+
+def outcome(runs: Sequence[Run]) -> PlaneRecords:
     counters = np.concatenate([run.counters for run in runs])
     history = np.zeros((max(len(run.history) for run in runs), len(counters)), EPOCH)
     column = 0
     for run in runs:
         history[: len(run.history), column : column + len(run.counters)] = run.history
         column += len(run.counters)
-    return Outcome(counters, history)
+    return PlaneRecords(counters, history)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.training.ops.rows import new_weights
+from rosenblatt.training.state import CACHE_LINE
 
 
 class Weights(NamedTuple):
@@ -13,7 +13,7 @@ class Weights(NamedTuple):
 
     coef: np.ndarray
     intercept: np.ndarray
-    lag: np.ndarray  # See `state.Model`.
+    lag: np.ndarray  # See `state.ModelArrays`.
     paid: np.ndarray  # See `penalty.Penalised`.
     planes: np.ndarray
 
@@ -50,6 +50,14 @@ def _stacked(arrays: Sequence[np.ndarray]) -> np.ndarray:
     if len(arrays) == 1:
         return np.ascontiguousarray(arrays[0])
     return np.concatenate(arrays, out=np.empty((sum(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype))
+
+
+def new_weights(planes: int, width: int, dtype: np.dtype, by_feature: bool = False) -> np.ndarray:
+    """Zeros that start on a cache line. `by_feature` puts a feature's weights side by side, which suits sparse rows."""
+    size = planes * width * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape((planes, width), order="F" if by_feature else "C")
 
 
 def _aligned(array: np.ndarray, by_feature: bool) -> np.ndarray:

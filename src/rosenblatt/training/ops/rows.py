@@ -16,7 +16,7 @@ from numba.extending import overload
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.ops.dispatch import INLINED, by_first_argument
-from rosenblatt.training.ops.simd import CACHE_LINE, LANES, dense_add, dense_dots, prefetch, sparse_dots
+from rosenblatt.training.ops.simd import LANES, dense_add, dense_dots, prefetch, sparse_dots
 
 _CACHED_WEIGHTS = 2**16  # So few stay in the cache, and need no prefetching.
 
@@ -54,14 +54,6 @@ def read_only(array: np.ndarray) -> np.ndarray:
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
-
-
-def new_weights(planes: int, width: int, dtype: np.dtype, by_feature: bool = False) -> np.ndarray:
-    """Zeros that start on a cache line. `by_feature` puts a feature's weights side by side, which suits sparse rows."""
-    size = planes * width * np.dtype(dtype).itemsize
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape((planes, width), order="F" if by_feature else "C")
 
 
 def new_scores(planes: int) -> np.ndarray:

@@ -6,18 +6,20 @@ depend on the processor, or on how many planes are scored at once.
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.base import BaseContext
-from numba.core.typing import Signature
 from numba.extending import intrinsic
 
+from rosenblatt.training.state import CACHE_LINE
+
 LANES = 16
-CACHE_LINE = 64
 _INT = ir.IntType(64)
 _LANE = ir.IntType(32)
+_POINTER = ir.PointerType()
+Context: TypeAlias = Any  # These two are classes that Numba keeps private.
+Signature: TypeAlias = Any
 Intrinsic = tuple[Signature, Callable[..., ir.Value | None]]  # its types, and what writes its instructions
 
 
@@ -25,31 +27,45 @@ class _Emitter:
     """Writes the instructions of one intrinsic. Its `arguments` have arrays unpacked, and integers widened."""
 
     def __init__(
-        self, context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
+        self, context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
     ) -> None:
         self.builder = builder
         self.arguments = []
         for kind, value in zip(signature.args, values, strict=True):
             if isinstance(kind, types.Array):
                 array = context.make_array(kind)(context, builder, value)
-                value = _Array(array.data, cgutils.unpack_tuple(builder, array.shape), kind, context)
+                shape = [builder.extract_value(array.shape, axis) for axis in range(kind.ndim)]
+                value = _Array(array.data, shape, kind, context)
             elif isinstance(kind, types.Integer):
                 value = context.cast(builder, value, kind, types.int64)
             self.arguments.append(value)
 
     def row(self, array: "_Array", index: ir.Value) -> "_Array":
-        return array.at(self.builder.gep(array.data, [self.builder.mul(index, array.shape[1])]))
+        return array.at(self.address(array, self.builder.mul(index, array.shape[1])))
 
-    def address(self, array: "_Array", offset: ir.Value, lanes: int) -> ir.Value:
-        address = self.builder.gep(array.data, [offset])
-        return self.builder.bitcast(address, _lanes_of(array.element, lanes).as_pointer())
+    def address(self, array: "_Array", offset: ir.Value) -> ir.Value:
+        address = self.builder.gep(array.data, [offset], source_etype=array.element)
+        address.type = _POINTER  # Numba's own pointer may name its element, and would then take no vector.
+        return address
+
+    def variable(self, first: ir.Value) -> ir.Value:
+        """Room for a value, which LLVM turns into a register."""
+        with self.builder.goto_entry_block():
+            room = self.builder.alloca(first.type)
+        self.builder.store(first, room)
+        return room
+
+    def call(self, name: str, result: ir.Type, *values: ir.Value) -> ir.Value:
+        module, kind = self.builder.module, ir.FunctionType(result, [value.type for value in values])
+        return self.builder.call(module.globals.get(name) or ir.Function(module, kind, name), values)
 
     def load(self, array: "_Array", offset: ir.Value, lanes: int, element: ir.Type | None = None) -> ir.Value:
-        value = self.builder.load(self.address(array, offset, lanes), align=array.itemsize)
+        stored = _lanes_of(array.element, lanes)
+        value = self.builder.load(self.address(array, offset), align=array.itemsize, typ=stored)
         return self.convert(value, _lanes_of(element or array.element, lanes))
 
-    def store(self, value: ir.Value, array: "_Array", offset: ir.Value, lanes: int) -> None:
-        self.builder.store(value, self.address(array, offset, lanes), align=array.itemsize)
+    def store(self, value: ir.Value, array: "_Array", offset: ir.Value) -> None:
+        self.builder.store(value, self.address(array, offset), align=array.itemsize)
 
     def convert(self, value: ir.Value, kind: ir.Type) -> ir.Value:
         if value.type == kind:
@@ -94,18 +110,15 @@ class _Emitter:
         builder.position_at_end(after)
 
     def accumulate(self, total: ir.Value, value: ir.Value) -> None:
-        self.builder.store(self.builder.fadd(self.builder.load(total), value), total)
+        self.builder.store(self.builder.fadd(self.builder.load(total, typ=value.type), value), total)
 
     def prefetch(self, array: "_Array", offset: ir.Value) -> None:
-        pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, _LANE, _LANE, _LANE])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        address = self.builder.bitcast(self.builder.gep(array.data, [offset]), pointer)
-        self.builder.call(function, [address, _LANE(0), _LANE(2), _LANE(1)])  # To read, into the second level.
+        hints = _LANE(0), _LANE(2), _LANE(1)  # To read, into the second level.
+        self.call("llvm.prefetch.p0", ir.VoidType(), self.address(array, offset), *hints)
 
 
 class _Array:
-    def __init__(self, data: ir.Value, shape: ir.Value, kind: types.Array, context: BaseContext) -> None:
+    def __init__(self, data: ir.Value, shape: ir.Value, kind: types.Array, context: Context) -> None:
         self.data, self.shape, self._kind, self._context = data, shape, kind, context
         self.element = context.get_data_type(kind.dtype)
         self.itemsize = kind.dtype.bitwidth // 8
@@ -121,12 +134,12 @@ def _lanes_of(element: ir.Type, lanes: int) -> ir.Type:
 def dense_dots(count: int) -> Callable[..., tuple[float, ...]]:
     """Make `dots(X, i, W, k, ahead)`: X[i] · W[k], ..., X[i] · W[k + count - 1], prefetching X[ahead] meanwhile."""
 
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> ir.Value:
+    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> ir.Value:
         out = _Emitter(context, builder, signature, values)
         X, i, W, k, ahead = out.arguments
         width, x, coming = X.shape[1], out.row(X, i), out.row(X, ahead)
         planes = [out.row(W, builder.add(k, _INT(offset))) for offset in range(count)]
-        results = [cgutils.alloca_once_value(builder, W.element(0)) for _ in planes]
+        results = [out.variable(W.element(0)) for _ in planes]
         zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
 
         def multiply(totals: list[ir.Value], j: ir.Value, lanes: int, fresh: ir.Value | None = None) -> None:
@@ -142,7 +155,7 @@ def dense_dots(count: int) -> Callable[..., tuple[float, ...]]:
             with narrow:
                 out.loop(_INT(0), width, 1, lambda j: multiply(results, j, 1))
             with wide:
-                totals = [cgutils.alloca_once_value(builder, zero) for _ in planes]
+                totals = [out.variable(zero) for _ in planes]
                 last = builder.sub(width, _INT(LANES))
                 out.loop(_INT(0), last, LANES, lambda j: multiply(totals, j, LANES))
                 # The last load ends with the row, and the lanes that it reads a second time count as zero.
@@ -150,8 +163,9 @@ def dense_dots(count: int) -> Callable[..., tuple[float, ...]]:
                 multiply(totals, last, LANES, out.lanes_where(">=", repeated))
                 out.prefetch(coming, builder.sub(width, _INT(1)))
                 for total, result in zip(totals, results, strict=True):
-                    builder.store(out.fold(builder.load(total)), result)
-        return context.make_tuple(builder, signature.return_type, [builder.load(result) for result in results])
+                    builder.store(out.fold(builder.load(total, typ=zero.type)), result)
+        products = [builder.load(result, typ=W.element) for result in results]
+        return context.make_tuple(builder, signature.return_type, products)
 
     @intrinsic
     def dots(
@@ -169,7 +183,7 @@ def dense_add(
 ) -> Intrinsic:
     """W[k] += step * X[i], in the precision of W."""
 
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
+    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
         out = _Emitter(context, builder, signature, values)
         X, i, W, k, step = out.arguments
         width, x, w, step = X.shape[1], out.row(X, i), out.row(W, k), out.convert(step, W.element)
@@ -180,13 +194,13 @@ def dense_add(
 
         with builder.if_else(builder.icmp_signed("<", width, _INT(LANES))) as (narrow, wide):
             with narrow:
-                out.loop(_INT(0), width, 1, lambda j: out.store(moved(j, 1), w, j, 1))
+                out.loop(_INT(0), width, 1, lambda j: out.store(moved(j, 1), w, j))
             with wide:
                 # The last lanes overlap those before them, so they are computed from the old weights first.
                 last = builder.sub(width, _INT(LANES))
                 tail = moved(last, LANES)
-                out.loop(_INT(0), last, LANES, lambda j: out.store(moved(j, LANES), w, j, LANES))
-                out.store(tail, w, last, LANES)
+                out.loop(_INT(0), last, LANES, lambda j: out.store(moved(j, LANES), w, j))
+                out.store(tail, w, last)
 
     assert X.layout == W.layout == "C"
     return types.void(X, i, W, k, types.float64), emit
@@ -205,23 +219,21 @@ def sparse_dots(
 ) -> Intrinsic:
     """scores[k:k + 16] = W[k:k + 16] · row, for weights in Fortran order: one load serves a feature in every plane."""
 
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
+    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
         out = _Emitter(context, builder, signature, values)
         data, indices, start, stop, W, k, scores = out.arguments
         zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
         present = out.lanes_where("<", builder.sub(W.shape[0], k))
-        kind = ir.FunctionType(zero.type, [zero.type.as_pointer(), _LANE, present.type, zero.type])
-        name = f"llvm.masked.load.v{LANES}f{8 * W.itemsize}.p0"
-        masked_load = cgutils.get_or_insert_function(builder.module, kind, name)
-        total = cgutils.alloca_once_value(builder, zero)
+        masked_load = f"llvm.masked.load.v{LANES}f{8 * W.itemsize}.p0"
+        total = out.variable(zero)
 
         def multiply(entry: ir.Value) -> None:
             offset = builder.add(builder.mul(builder.sext(out.load(indices, entry, 1), _INT), W.shape[0]), k)
-            w = builder.call(masked_load, [out.address(W, offset, LANES), _LANE(W.itemsize), present, zero])
+            w = out.call(masked_load, zero.type, out.address(W, offset), _LANE(W.itemsize), present, zero)
             out.accumulate(total, builder.fmul(out.spread(out.load(data, entry, 1, W.element)), w))
 
         out.loop(start, stop, 1, multiply)
-        out.store(out.convert(builder.load(total), _lanes_of(scores.element, LANES)), scores, k, LANES)
+        out.store(out.convert(builder.load(total, typ=zero.type), _lanes_of(scores.element, LANES)), scores, k)
 
     assert W.layout == "F"
     return types.void(data, indices, start, stop, W, k, scores), emit
@@ -231,7 +243,7 @@ def sparse_dots(
 def prefetch(_: object, array: types.Array, start: types.Number, stop: types.Number) -> Intrinsic:
     """Ask for the elements from start up to stop, counted in memory order, to be brought into the cache."""
 
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
+    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
         out = _Emitter(context, builder, signature, values)
         array, start, stop = out.arguments
         last = builder.sub(stop, _INT(1))

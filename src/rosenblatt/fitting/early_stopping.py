@@ -11,7 +11,7 @@ from rosenblatt.training.scoring import linear_scores
 from rosenblatt.training.state import NO_IMPROVEMENT, RUNNING, Examples
 
 
-class Validation:
+class EarlyStopping:
     """Splits the examples. `training` is what is left to train on; call this with a run after each of its epochs."""
 
     def __init__(self, arguments: Arguments, block: Block, examples: Examples) -> None:

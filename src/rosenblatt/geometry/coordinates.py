@@ -1,7 +1,7 @@
 """Coordinates in which the solvers see the rows.
 
 Moving the origin (with an intercept), scaling a column and scaling a whole row y·x all leave the verdict alone, but
-they decide how many digits a solver keeps. A frame only helps the search: evidence is checked on the rows as they came.
+they decide how many digits a solver keeps. They only help the search: evidence is checked on the rows as they came.
 """
 
 import numpy as np
@@ -12,10 +12,10 @@ from rosenblatt.geometry.matrices import Matrix
 from rosenblatt.geometry.rounding import power_of_two_below_one
 
 _SAMPLE = 255  # rows, for the medians
-_FARTHEST = 1e-100  # no frame magnifies a column by more than the inverse of this
+_FARTHEST = 1e-100  # no column is magnified by more than the inverse of this
 
 
-class Frame:
+class Coordinates:
     """`Z` holds the rows y·x, centred, with columns and then rows of about unit size.
 
     `focus` names the rows that set the origin and the units, if not all. With `by_magnitude`, a column is measured
@@ -57,7 +57,7 @@ class Frame:
         matrices.scale_rows(self.Z, signs * self._row_factors)
 
     def plane(self, weights: np.ndarray) -> tuple[np.ndarray, float]:
-        """The coefficients and intercept, in the units of X, of a plane found in this frame."""
+        """The coefficients and intercept, in the units of X, of a plane found in these coordinates."""
         weights = weights * power_of_two_below_one(np.abs(weights).max())
         if not self._fit_intercept:
             return weights * self._factors, 0.0
@@ -65,7 +65,7 @@ class Frame:
         return coef, float(weights[-1] - coef @ self._centre)
 
     def row_weights(self, rows: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-        """The weights, on the rows of X, of a combination found in this frame."""
+        """The weights, on the rows of X, of a combination found in these coordinates."""
         return alpha / alpha.max() * (self._row_factors[rows] / self._row_factors[rows].max())
 
 
