@@ -193,7 +193,7 @@ def test_common_values_outlast_a_flood_of_rare_ones(monkeypatch):
     for block in range(20):
         encoder.partial_fit(pd.DataFrame({"c": ["early"] * 3 + [f"k{block}x{row}" for row in range(40)]}))
     encoder.partial_fit(pd.DataFrame({"c": ["late"] * 3}))
-    assert len(encoder._statistics["c"].spellings) <= 50
+    assert len(encoder._statistics.columns["c"].spellings) <= 50
     assert encoder.get_feature_names_out().tolist() == ["c=early", "c=late", "c=(other)"]
 
 
@@ -236,7 +236,7 @@ def test_columns_that_do_not_match():
 
 @quiet
 def test_a_long_table_in_threads_equals_one_built_column_by_column(monkeypatch):
-    monkeypatch.setattr("rosenblatt.encoding.encoder._ROWS_FOR_THREADS", 1)
+    monkeypatch.setattr("rosenblatt.encoding.table_statistics._ROWS_FOR_THREADS", 1)
     monkeypatch.setattr("rosenblatt.encoding.features._STEP", 5000)
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.integers(3, size=(4500, 20))).add_prefix("n").mask(random.random((4500, 20)) < 0.1)

@@ -131,9 +131,9 @@ def test_knots_cannot_be_asked_for_after_the_rows_have_gone_by():
 @pytest.mark.parametrize("distinct", [500, 10**7])
 @pytest.mark.parametrize("blocks", [1, 9])
 def test_the_smallest_numbers_are_counted_exactly(distinct, blocks, monkeypatch):
-    monkeypatch.setattr("rosenblatt.encoding.encoder.MAX_CATEGORIES", 100)
+    monkeypatch.setattr("rosenblatt.encoding.table_statistics.MAX_CATEGORIES", 100)
     numbers, encoder = np.random.default_rng(0).integers(distinct, size=45_000) / 4, TableEncoder()
     for block in np.split(numbers[:, None], blocks):
         encoder.partial_fit(block)
-    found, (values, counts) = encoder._statistics["x1"].numbers, np.unique(numbers, return_counts=True)
+    found, (values, counts) = encoder._statistics.columns["x1"].numbers, np.unique(numbers, return_counts=True)
     assert (found.values.tolist(), found.counts.tolist()) == (values[:100].tolist(), counts[:100].tolist())

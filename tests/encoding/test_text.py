@@ -170,7 +170,7 @@ def test_common_words_outlast_a_flood_of_rare_ones(monkeypatch):
     encoder = TableEncoder(min_count=30)
     for block in range(20):
         encoder.partial_fit([f"early k{block}x{row}" for row in range(40)])
-        assert len(encoder._statistics["x1"].texts.counts.keys) <= 100
+        assert len(encoder._statistics.columns["x1"].texts.counts.keys) <= 100
     encoder.partial_fit([f"late n{row}" for row in range(40)])
     assert encoder.plans_[0].values == ["early", "late"]
 

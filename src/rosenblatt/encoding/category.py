@@ -14,7 +14,7 @@ from rosenblatt.encoding.plan import Plan
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.errors import argument, notice
-from rosenblatt.reading.numerals import distinct, is_gap, number
+from rosenblatt.reading.numerals import is_gap, number
 from rosenblatt.reading.spelling import fold
 from rosenblatt.wording import quoted, spell
 
@@ -61,7 +61,7 @@ class CategoryPlan(Plan):
 
     @classmethod
     def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> Plan:
-        numerals, keep_case = statistics.numerals, settings.keep_case
+        numerals, keep_case = statistics.numerals, bool(settings.keep_case)
         too_long = any(cell.isdecimal() and len(cell) > _DIGITS for cell in numerals)
         plan = cls(name, [], None, None, keep_case, settings.decimal, [], bool(numerals) and (keep_case or too_long))
         counts: Counter[str] = Counter()
@@ -123,8 +123,8 @@ class CategoryPlan(Plan):
         return [f"{self.column}={value}" for value in values[: self.width]]
 
     def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
-        codes, values = distinct(column.cells)
-        found = list(map(self.position, values))
+        codes, values = column.distinct()
+        found = column.kept(self, lambda: list(map(self.position, values)))
         unseen = [at for at, position in enumerate(found) if position is None and not is_gap(values[at])]
         if unseen and not column.quiet:
             notice(

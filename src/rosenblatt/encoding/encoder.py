@@ -1,44 +1,26 @@
 """`TableEncoder`: from raw columns to features."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from threading import Lock
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.encoding import frames
-from rosenblatt.encoding.category import MAX_CATEGORIES
-from rosenblatt.encoding.features import as_csr, describe_plans, largest_sizes
-from rosenblatt.encoding.frames import Column, Table
-from rosenblatt.encoding.kinds import entry_of, plan_of, store_plans
-from rosenblatt.encoding.ngrams.statistics import CharNgrams
+from rosenblatt.encoding.encoding import Encoding
+from rosenblatt.encoding.frames import CachedTable, Column, Table
+from rosenblatt.encoding.kinds import entry_of, plan_of
 from rosenblatt.encoding.plan import Features, Plan
-from rosenblatt.encoding.planning import make_plans
-from rosenblatt.encoding.settings import Settings
-from rosenblatt.encoding.settled import Encoding
-from rosenblatt.encoding.statistics import ColumnStatistics, Scope
-from rosenblatt.errors import InputError, argument
+from rosenblatt.encoding.settings import CharNgrams, ColumnList, Settings
+from rosenblatt.encoding.statistics import ColumnStatistics
+from rosenblatt.encoding.table_statistics import TableStatistics
+from rosenblatt.errors import InputError
 from rosenblatt.pickles import plain, restored
-from rosenblatt.reading.dataset import place_in
-from rosenblatt.reading.numerals import decimal_mark
-from rosenblatt.reading.options import listed
-from rosenblatt.reading.spelling import Names, unnamed
-from rosenblatt.threads import in_threads
-from rosenblatt.wording import counted
 
-Columns = str | Sequence[str | int] | None
-_CHOICES = {"numbers": "number", "categories": "category", "text": "text"}  # An argument, and the kind that it sets.
 _MERGING = Lock()
-_ROWS_FOR_THREADS = 50_000
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -88,26 +70,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     __module__ = "rosenblatt"
     n_features_in_: int
-    _statistics: dict[str, ColumnStatistics] | None  # None once loaded from a file; empty for a sparse matrix.
-    _sizes: np.ndarray  # The largest size in each column of a sparse matrix.
-    _plans: list[Plan] | None  # None until they are needed.
-    _keep_case: bool
-    _decimal: str | None
+    _statistics: TableStatistics | None  # None once loaded from a file.
+    _encoding: Encoding | None  # None until it is needed.
 
     def __init__(
         self,
-        scale: bool = True,
+        scale: bool = Settings.scale,
         *,
-        numbers: Columns = None,
-        categories: Columns = None,
-        text: Columns = None,
-        keep_case: bool | None = None,
-        decimal: str | None = None,
-        mark_gaps: bool = False,
-        knots: int = 0,
-        tfidf: bool = False,
-        char_ngrams: CharNgrams = None,
-        min_count: int | Literal["auto"] = "auto",
+        numbers: ColumnList = Settings.numbers,
+        categories: ColumnList = Settings.categories,
+        text: ColumnList = Settings.text,
+        keep_case: bool | None = Settings.keep_case,
+        decimal: str | None = Settings.decimal,
+        mark_gaps: bool = Settings.mark_gaps,
+        knots: int = Settings.knots,
+        tfidf: bool = Settings.tfidf,
+        char_ngrams: CharNgrams = Settings.char_ngrams,
+        min_count: int | Literal["auto"] = Settings.min_count,
     ) -> None:
         self.scale = scale
         self.numbers = numbers
@@ -123,224 +102,136 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Learn how to treat each column of X."""
-        fitted = self._counted(X, None)
-        fitted._settle()
-        self.__dict__.pop("feature_names_in_", None)
-        self.__dict__.update(vars(fitted))
-        return self
+        statistics = TableStatistics(self._settings()).add(X)
+        return self._hold(statistics, statistics.encoding())
 
     def partial_fit(self, X: Table, y: object = None) -> Self:
         """Learn from one more block of rows. The plans, and their notices, wait until they are first needed."""
         with _MERGING:
-            return self.merge(self._counted(X, self if self.__sklearn_is_fitted__() else None))
+            return self._hold(self._open_statistics().add(X), None)
 
     def merge(self, other: "TableEncoder") -> Self:
         """Take in what another encoder learnt from later rows of the same columns."""
         check_is_fitted(other)
-        if not self.__sklearn_is_fitted__():
-            self._start(list(other._statistics or {}), hasattr(other, "feature_names_in_"), other.n_features_in_)
-            self._keep_case, self._decimal = other._keep_case, other._decimal
-        if self._statistics is None or other._statistics is None:
-            raise InputError("An encoder that was loaded from a file keeps its encoding. Fit a new one to change it.")
-        if self._statistics.keys() != other._statistics.keys():
-            raise InputError("The two encoders were fitted on different columns, so they cannot be merged.")
-        if other.n_features_in_ != self.n_features_in_:
-            raise frames.wrong_width(other.n_features_in_, self.n_features_in_)
-        if (sizes := self._settings().char_ngrams) != other._settings().char_ngrams:
-            raise InputError(f"The two encoders differ in {argument('char_ngrams')}, so they cannot be merged.")
-        for name, statistics in self._statistics.items():
-            statistics.add(other._statistics[name], self._room(), sizes)
-        self._sizes = np.maximum(self._sizes, other._sizes)
-        self._decimal = self._decimal or other._decimal
-        self._plans = None
-        return self
+        return self._hold(self._open_statistics().merge(other._open_statistics()), None)
 
     def transform(self, X: Table) -> Features:
         """The features of X. Named columns may come in any order, and others may stand among them."""
-        return self._transform(X, quiet=False)
+        return self._output(self.encoding_.features(X))
 
     def fit_transform(self, X: Table, y: object = None) -> Features:
         """Fit to X and return its features."""
-        return self.fit(X)._transform(X, quiet=True)
+        table = CachedTable(X)
+        return self._output(self.fit(table).encoding_.features(table, quiet=True))
+
+    @property
+    def encoding_(self) -> Encoding:
+        check_is_fitted(self)
+        if self._encoding is None:
+            with _MERGING:  # Planning counts the texts that wait, which two threads must not share.
+                self._encoding = self._encoding or self._open_statistics().encoding()
+        return self._encoding
 
     @property
     def plans_(self) -> list[Plan]:
-        check_is_fitted(self)
-        if self._plans is None:
-            with _MERGING:  # Settling counts the texts that wait, which two threads must not share.
-                return self._settle() if self._plans is None else self._plans
-        return self._plans
+        return self.encoding_.plans
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """Names such as `age`, `sex=male` and `review:very good`. `input_features` names columns that had no names."""
-        plans = self.plans_
-        own = [plan.column for plan in plans] or unnamed(self.n_features_in_)
+        own = self.encoding_.column_names
         names = own if input_features is None else list(map(str, input_features))
         if hasattr(self, "feature_names_in_") and names != own:
             raise InputError("input_features is not equal to feature_names_in_.")
         if len(names) != len(own):
             raise InputError(f"input_features should have length equal to number of features ({len(own)}).")
-        if plans:
-            names = [
-                each for plan, name in zip(plans, names, strict=True) for each in replace(plan, column=name).names()
-            ]
-        return np.array(names, dtype=object)
+        return np.array(self.encoding_.feature_names(names), dtype=object)
 
     def units(self) -> tuple[np.ndarray, np.ndarray]:
         """An offset and a scale for each feature: feature = (value − offset) / scale."""
-        if not self.plans_:
-            return np.zeros(len(self._sizes)), np.where(self._sizes > 0, self._sizes, 1.0)
-        offset, scale = np.concatenate([plan.units() for plan in self.plans_]).T
-        return offset, scale
+        return self.encoding_.units()
 
     def is_affine(self) -> bool:
         """Whether a plane over the features is one over the file's values. Knots, gap marks and TF-IDF end that."""
-        return all(plan.is_affine for plan in self.plans_)
+        return self.encoding_.is_affine()
 
     def columns(self, X: Table, quiet: bool = True) -> list[tuple[Plan, Column]]:
         """Each plan that gives features, with its column of the table X."""
-        return self._encoding().columns(X, quiet)
+        return self.encoding_.columns(X, quiet)
 
     def describe(self) -> list[str]:
         """A few lines on how the columns are treated."""
-        if self.plans_:
-            return describe_plans(self.plans_)
-        how = "each divided by its largest size" if (self.units()[1] != 1).any() else "as they are"
-        return [f"{counted(self.n_features_in_, 'sparse column')}, {how}"]
+        return self.encoding_.describe()
 
     def to_state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """All that `transform` needs, as a dictionary for JSON and arrays of plain numbers."""
-        plans, arrays = store_plans(self.plans_)
-        parameters = self.get_params()
-        for kind in _CHOICES:
-            if not isinstance(parameters[kind], str | None):
-                parameters[kind] = [item if isinstance(item, str) else int(item) for item in listed(parameters[kind])]
-        state = {
-            "parameters": parameters | self._settings().stored(),
-            "named": hasattr(self, "feature_names_in_"),
-            "keep_case": self._keep_case,
-            "decimal": self._decimal,
-            "plans": plans,
-        }
-        return state, arrays | {"sizes": self._sizes}
+        return self.encoding_.to_state()
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+    def from_state(cls, state: dict[str, Any], arrays: dict[str, np.ndarray]) -> "TableEncoder":
         """The encoder that `to_state` described. It transforms, but cannot learn from further rows."""
         try:
-            return cls.from_encoding(state, Encoding.from_state(state, arrays))
+            return encoder_of(Encoding.from_state(state, arrays))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"The model's encoder is damaged ({error!r}). Train it again.") from None
 
     @classmethod
-    def from_encoding(cls, state: dict[str, Any], encoding: Encoding) -> Self:
-        """`from_state`, where the encoding has been restored already."""
-        encoder = cls(**state["parameters"])
-        if isinstance(encoder.char_ngrams, list):
-            encoder.char_ngrams = tuple(encoder.char_ngrams)
-        encoder._start([plan.column for plan in encoding.plans], state["named"], encoding.n_columns)
-        encoder._plans, encoder._sizes, encoder._keep_case, encoder._decimal = encoding
-        encoder._statistics = None
-        return encoder
-
-    def _encoding(self) -> Encoding:
-        return Encoding(self.plans_, self._sizes, self._keep_case, self._decimal)
-
-    def _start(self, names: list[str], named: bool, width: int) -> None:
-        """Be an encoder of these columns that has seen no rows. A sparse matrix has no names."""
-        self._statistics = {name: ColumnStatistics() for name in names}
-        self._sizes = np.zeros(0 if names else width)
-        self._plans, self._keep_case, self._decimal = None, False, None
-        self.n_features_in_ = width
-        if named:
-            self.feature_names_in_ = np.array(names, dtype=object)
-
-    def _room(self) -> int:
-        """How many distinct numbers are counted in each column, in case it turns out to hold categories."""
-        return max(64, min(MAX_CATEGORIES, 1_000_000 // self.n_features_in_))
+    def from_encoding(cls, state: dict[str, Any], encoding: Encoding) -> "TableEncoder":
+        """The old name of `encoder_of`, until nothing calls it."""
+        return encoder_of(encoding)
 
     def _settings(self) -> Settings:
-        return replace(Settings.of(self.get_params()), keep_case=self._keep_case, decimal=self._decimal)
+        return Settings(**self.get_params())
 
-    def _counted(self, X: Table, earlier: "TableEncoder | None") -> "TableEncoder":
-        """A new encoder that has seen only X, with its columns matched to those of an earlier one."""
-        settings = Settings.of(self.get_params())
-        block = type(self)(**self.get_params())
-        if sparse.issparse(X):
-            if listed(self.categories) or listed(self.text):
-                raise InputError(f"{argument('categories')} and {argument('text')} are for tables, not sparse data.")
-            if self.knots:
-                raise InputError(f"{argument('knots')} is for tables, not sparse data.")
-            matrix = as_csr(X)
-            block._start([], False, matrix.shape[1])
-            if self.scale:
-                block._sizes = largest_sizes(matrix)
-            return block
-        frame, are_texts = frames.to_frame(X), frames.is_texts(X)
-        names, named = frames.column_names(frame), frames.has_names(frame)
-        if earlier is not None and earlier._statistics:
-            names, named = list(earlier._statistics), hasattr(earlier, "feature_names_in_")
-        if len(set(names)) < len(names):
-            raise InputError("Two columns of X have the same name. Rename one of them.")
-        block._start(names, named, len(names))
-        as_read = frame.attrs  # A frame from `read` tells how its file was spelled.
-        block._keep_case = bool(as_read.get("keep_case") if self.keep_case is None else self.keep_case)
-        positions = frames.locate(X, frame, names, names, block._keep_case) if earlier else range(len(names))
-        columns, place = frames.cells_of(frame, positions), partial(place_in, frame)
-        block._decimal = self.decimal or as_read.get("decimal") or (earlier._decimal if earlier else None)
-        block._decimal = block._decimal or decimal_mark(
-            (cells for cells in columns if cells.dtype == object and frames.may_hold_numbers(cells)), place
-        )
-        types, room, known = frame.dtypes.tolist(), block._room(), (earlier and earlier._statistics) or {}
+    def _open_statistics(self) -> TableStatistics:
+        """The statistics that further rows are added to, under the arguments as they are now."""
+        if not self.__sklearn_is_fitted__():
+            return TableStatistics(self._settings())
+        if self._statistics is None:
+            raise InputError("An encoder that was loaded from a file keeps its encoding. Fit a new one to change it.")
+        self._statistics.settings = self._settings()
+        return self._statistics
 
-        def count(at: int) -> ColumnStatistics:
-            declared = isinstance(types[positions[at]], pd.CategoricalDtype)
-            column = Column(names[at], columns[at], block._decimal, place)
-            ceiling = known[names[at]].numbers.ceiling(room) if known else math.inf
-            scope = Scope(room, ceiling, settings.knots > 0, settings.char_ngrams, declared)
-            statistics = ColumnStatistics.of(column, scope)
-            statistics.declared_category, statistics.declared_text = declared, are_texts
-            return statistics
+    def _hold(self, statistics: TableStatistics | None, encoding: Encoding | None) -> Self:
+        fitted = encoding or statistics
+        assert fitted is not None
+        self._statistics, self._encoding, self.n_features_in_ = statistics, encoding, fitted.n_columns
+        vars(self).pop("feature_names_in_", None)
+        if fitted.named:
+            self.feature_names_in_ = np.array(fitted.column_names, dtype=object)
+        return self
 
-        found = (in_threads if len(frame) >= _ROWS_FOR_THREADS else map)(count, range(len(names)))
-        block._statistics = dict(zip(names, found, strict=True))
-        return block
-
-    def _settle(self) -> list[Plan]:
-        """Make the plans from the statistics, and give the notices."""
-        columns = self._statistics or {}
-        names = Names(list(columns), "the table of features", self._keep_case)
-        options: dict[str, str] = {}
-        for option in _CHOICES if columns else ():
-            for item in listed(getattr(self, option), columns):
-                name = names.names[names.find(item, argument(option))]
-                if options.setdefault(name, option) != option:
-                    raise InputError(
-                        f'"{name}" is in both {argument(options[name])} and {argument(option)}. Choose one.'
-                    )
-        chosen = {name: _CHOICES[option] for name, option in options.items()}
-        self._plans = make_plans(columns, chosen, self._settings())
-        return self._plans
-
-    def _transform(self, X: Table, quiet: bool) -> Features:
-        features = self._encoding().features(X, quiet)
+    def _output(self, features: Features) -> Features:
         # scikit-learn makes the frame that `set_output` asks for, but only from an array.
         output = vars(self).get("_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return features if output == "default" or isinstance(features, np.ndarray) else features.toarray()
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return plain(state | {"_plans": list(map(entry_of, state["_plans"]))} if state.get("_plans") else state)
+        state = dict(super().__getstate__())
+        if not self.__sklearn_is_fitted__():
+            return state
+        statistics, encoding = state.pop("_statistics"), state.pop("_encoding")
+        fitted = encoding or statistics
+        state["_statistics"] = statistics and statistics.columns
+        state["_plans"] = encoding and list(map(entry_of, encoding.plans))
+        return plain(state | {"_sizes": fitted.sizes, "_keep_case": fitted.keep_case, "_decimal": fitted.decimal})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = restored(type(self), state)
-        if "_tallies" in state:  # Its name in 0.1.0.
-            state["_statistics"] = state.pop("_tallies")
-        if state.get("_plans"):
-            state["_plans"] = list(map(plan_of, state["_plans"]))
-        for name, stored in (state.get("_statistics") or {}).items():
-            state["_statistics"][name] = ColumnStatistics.from_pickle(stored)
+        if "n_features_in_" not in state:
+            super().__setstate__(state)
+            return
+        columns = state.pop("_tallies" if "_tallies" in state else "_statistics")  # The first is its name in 0.1.0.
+        plans, sizes, keep_case, decimal = map(state.pop, ["_plans", "_sizes", "_keep_case", "_decimal"])
         super().__setstate__(state)
+        settings, named = self._settings(), "feature_names_in_" in state
+        self._statistics = self._encoding = None
+        if plans is not None:
+            self._encoding = Encoding(list(map(plan_of, plans)), sizes, keep_case, decimal, settings, named)
+        if columns is not None:
+            statistics = self._statistics = TableStatistics(settings)
+            statistics.columns = {name: ColumnStatistics.from_pickle(stored) for name, stored in columns.items()}
+            statistics.sizes, statistics.keep_case = sizes, keep_case
+            statistics.decimal, statistics.named = decimal, named
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_features_in_")
@@ -349,3 +240,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+
+def encoder_of(encoding: Encoding) -> TableEncoder:
+    """A fitted encoder that has this encoding. It transforms, but cannot learn from further rows."""
+    return TableEncoder(**encoding.settings.arguments())._hold(None, encoding)

@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from rosenblatt.encoding.frames import Column, to_frame
+from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.plan import Features, Plan
-from rosenblatt.errors import InputError
-from rosenblatt.sparse_checks import check_structure
 from rosenblatt.threads import in_threads
 from rosenblatt.wording import counted, quoted
 
@@ -82,23 +80,6 @@ class _Columns:
             self._array[rows, start : self._filled] = np.concatenate([each[:, rows] for each in waiting]).T
 
         list(in_threads(write, range(0, len(self._array), step)))
-
-
-def as_csr(X: sparse.csr_matrix) -> sparse.csr_matrix:
-    """X as a sound CSR matrix of finite float64, without a copy where it is one already."""
-    check_structure(X)
-    if sparse.issparse(X) and (X.ndim != 2 or 0 in X.shape or X.dtype.kind == "c"):
-        raise InputError(f"X must have rows and columns of real numbers, but it is {X.dtype} of shape {X.shape}.")
-    try:
-        matrix = sparse.csr_matrix(X if sparse.issparse(X) else to_frame(X).to_numpy(np.float64), dtype=np.float64)
-    except ValueError as error:
-        raise InputError(
-            f"The encoder was fitted on sparse numbers, and X is not a table of numbers: {error}"
-        ) from None
-    if not np.isfinite([matrix.data.min(initial=0), matrix.data.max(initial=0)]).all():
-        row = np.searchsorted(matrix.indptr, np.argmin(np.isfinite(matrix.data)), side="right")
-        raise InputError(f"Row {row} has NaN or infinity, and sparse data can have no gaps. Correct the value.")
-    return matrix
 
 
 def largest_sizes(matrix: sparse.csr_matrix) -> np.ndarray:

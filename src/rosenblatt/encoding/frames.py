@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.dataset import file_of
-from rosenblatt.reading.numerals import NUMBER_GAPS, distinct, is_gap, is_number, number
+from rosenblatt.reading.dataset import file_of, place_in
+from rosenblatt.reading.numerals import NUMBER_GAPS, Cell, distinct, is_gap, is_number, number
 from rosenblatt.reading.spelling import Names, unnamed
+from rosenblatt.sparse_checks import check_structure
 from rosenblatt.wording import quoted
 
 Table: TypeAlias = pd.DataFrame | ArrayLike | sparse.sparray | sparse.spmatrix
+Result = TypeVar("Result")
 _LONG = 5000  # rows
 _LONGEST_NAME = max(map(len, [*NUMBER_GAPS, "infinity"]))  # of a gap or a number
 
@@ -30,6 +33,20 @@ class Column:
     decimal: str | None = None
     place: Callable[[int], str] = str
     quiet: bool = True
+    cache: dict[object, tuple[object, Any]] | None = None
+
+    def kept(self, purpose: object, work: Callable[[], Result]) -> Result:
+        """The result of `work`, which a column of a `CachedTable` does only once for each word or plan."""
+        if self.cache is None:
+            return work()
+        key = purpose if isinstance(purpose, str) else id(purpose)
+        if key not in self.cache:
+            self.cache[key] = purpose, work()  # While the plan is held, no other object can have its id.
+        return self.cache[key][1]
+
+    def distinct(self) -> tuple[np.ndarray, list[Cell]]:
+        """For each row the position of its cell among the distinct cells, and those."""
+        return self.kept("distinct", lambda: distinct(self.cells))
 
     def finite(self, numbers: np.ndarray) -> np.ndarray:
         """These numbers, one for each row, if none is infinite. NaN is a gap."""
@@ -53,9 +70,40 @@ class Column:
 
     def search(self, find: Callable[[object], list[str]]) -> tuple[int, list[str]]:
         """In how many rows `find` finds something, and all that it finds."""
-        codes, values = distinct(self.cells)
+        codes, values = self.distinct()
         found = list(map(find, values))
         return int(np.array(list(map(bool, found)))[codes].sum()), [each for some in found for each in some]
+
+
+class CachedTable:
+    """A table that keeps what is worked out of each column, so that a further encoding costs only what differs.
+
+    Pass it wherever `TableStatistics` or `Encoding` takes a table. Features may then be shared: change none in place.
+    """
+
+    def __init__(self, source: Table, keeps: bool = True) -> None:
+        self.source, self._keeps = source, keeps
+        self._cells: dict[int, np.ndarray] = {}
+        self._caches: dict[tuple[int, str | None], dict[object, tuple[object, Any]]] = {}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return to_frame(as_csr(self.source).toarray() if sparse.issparse(self.source) else self.source)
+
+    def place(self, row: int) -> str:
+        return place_in(self.frame, row)
+
+    def cells(self, positions: Sequence[int]) -> list[np.ndarray]:
+        if new := [at for at in positions if at not in self._cells]:
+            self._cells.update(zip(new, cells_of(self.frame, new), strict=True))
+        return [self._cells[at] for at in positions]
+
+    def columns(
+        self, positions: Sequence[int], names: Sequence[str], decimal: str | None, quiet: bool = True
+    ) -> list[Column]:
+        caches = [self._caches.setdefault((at, decimal), {}) if self._keeps else None for at in positions]
+        parts = zip(names, self.cells(positions), caches, strict=True)
+        return [Column(name, cells, decimal, self.place, quiet, cache) for name, cells, cache in parts]
 
 
 def doubtful(cells: Sequence[object]) -> list[int]:
@@ -164,3 +212,20 @@ def _objects(column: pd.Series) -> np.ndarray:
         codes, values = column.factorize()  # One object for each distinct string, and not for each row.
         return np.append(values.to_numpy(dtype=object), np.array(np.nan, dtype=object))[codes]
     return np.asarray(column.astype(object).to_numpy(dtype=object, na_value=np.nan))
+
+
+def as_csr(X: sparse.csr_matrix) -> sparse.csr_matrix:
+    """X as a sound CSR matrix of finite float64, without a copy where it is one already."""
+    check_structure(X)
+    if sparse.issparse(X) and (X.ndim != 2 or 0 in X.shape or X.dtype.kind == "c"):
+        raise InputError(f"X must have rows and columns of real numbers, but it is {X.dtype} of shape {X.shape}.")
+    try:
+        matrix = sparse.csr_matrix(X if sparse.issparse(X) else to_frame(X).to_numpy(np.float64), dtype=np.float64)
+    except ValueError as error:
+        raise InputError(
+            f"The encoder was fitted on sparse numbers, and X is not a table of numbers: {error}"
+        ) from None
+    if not np.isfinite([matrix.data.min(initial=0), matrix.data.max(initial=0)]).all():
+        row = np.searchsorted(matrix.indptr, np.argmin(np.isfinite(matrix.data)), side="right")
+        raise InputError(f"Row {row} has NaN or infinity, and sparse data can have no gaps. Correct the value.")
+    return matrix

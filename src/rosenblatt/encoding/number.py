@@ -28,6 +28,7 @@ class NumberPlan(Plan):
     """
 
     kind = "number"
+    depends_on = ("scale", "mark_gaps", "knots")
     fill: float
     offset: float
     scale: float
@@ -47,8 +48,6 @@ class NumberPlan(Plan):
     @classmethod
     def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> Plan:
         numbers, gaps = statistics.numbers, statistics.gaps + statistics.words
-        if statistics.first_word:
-            notice(_stray_words(*statistics.first_word, statistics.words - statistics.blanks, name))
         plan = cls(name, numbers.mean, 0.0, 1.0, gaps, settings.mark_gaps and gaps > 0)
         if settings.scale and not (numbers.whole and numbers.low >= 0 and numbers.high <= 1):
             plan.offset, plan.scale = numbers.mean, numbers.deviation or 1.0
@@ -102,7 +101,7 @@ class NumberPlan(Plan):
         return self.encode(column).T, np.arange(self.width, dtype=np.int32)[:, None]
 
     def encode(self, column: Column) -> np.ndarray:
-        numbers = column.finite(self._numbers(column))
+        numbers = column.kept("numbers", lambda: column.finite(self._numbers(column)))
         if not column.quiet:
             self._notice_range(numbers, column)
         gaps = np.isnan(numbers)
@@ -198,6 +197,11 @@ class NumberPlan(Plan):
         ramps = len(self.centres) == max(0, len(self.knots) - 1) and len(self.knots) != 1
         rising = all(0 < high - low < math.inf for low, high in pairwise(self.knots))
         return self.scale > 0 and self.spread > 0 and len(self.ends) in (0, 2) and ramps and rising
+
+
+def stray_words(name: str, statistics: ColumnStatistics) -> str | None:
+    """The notice for a column of numbers that had words among them in training."""
+    return statistics.first_word and _stray_words(*statistics.first_word, statistics.words - statistics.blanks, name)
 
 
 def _stray_words(place: str, first: object, count: int, column: str) -> str:

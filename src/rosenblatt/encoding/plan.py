@@ -18,6 +18,8 @@ class Plan:
     """A subclass's fields are its entry in the model file, so a new one needs a default that means the old way."""
 
     kind: ClassVar[str]
+    depends_on: ClassVar[tuple[str, ...]] = ()
+    """The settings that `fit` looks at, but for how values are spelled."""
     column: str
 
     @classmethod

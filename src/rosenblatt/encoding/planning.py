@@ -1,145 +1,87 @@
-"""From a column's statistics to its plan: is it a number, a category, text, or something to leave out?"""
+"""From the columns' statistics to their plans."""
 
-import re
-from collections import Counter
-from itertools import islice
-
-from rosenblatt.encoding.category import FEW
+from rosenblatt.encoding.guessing import ID_NAME, guess
 from rosenblatt.encoding.kinds import KINDS
-from rosenblatt.encoding.ngrams.characters import rough_words
+from rosenblatt.encoding.number import stray_words
 from rosenblatt.encoding.plan import LeftOut, Plan
-from rosenblatt.encoding.settings import Settings
-from rosenblatt.encoding.statistics import ColumnStatistics, NumberStatistics
+from rosenblatt.encoding.settings import CHOSEN_KINDS, Settings
+from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.errors import InputError, argument, notice
-from rosenblatt.reading.numerals import is_run
+from rosenblatt.reading.options import listed
+from rosenblatt.reading.spelling import Names
 from rosenblatt.wording import quoted
 
-_ID_NAME = re.compile(
-    r"(?i:unnamed: \d+|__index_level_\d+__|#|no\.?|nr\.?|idx|index|row|rownames|row[ _]?(number|num|no)|(.*[ _.-])?id)"
-    r"|.*[a-z](Id|ID)|.*编号|序号"
-)
-_DATE_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(date|datetime|timestamp|time|day|at|ts)([ _.-].*)?)|.*[a-z]Date|.*(日期|时间)"
-)
-_DATE_RANGES = [(19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12)]  # 20240131; seconds or milliseconds since 1970
-_SERIAL_NAME = re.compile(r"(?i:(.*[ _.-])?(date|datetime|datum)([ _.-].*)?)|.*[a-z]Date|.*日期")
-_SERIAL_DAYS = (10_000, 73_051)  # A spreadsheet's numbers for the days from 1927 to 2100.
-_DIGITS = re.compile(r"\d+(?:[-/_]\d+)*")
-_WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*[^\d\s]{1,8}\s*")
 
+class Planner:
+    """Makes the plans for any settings. Each kind is guessed once, each plan fitted once, each notice given once."""
 
-def is_counter(name: str, numbers: NumberStatistics) -> bool:
-    """Whether numbers merely number the rows, even if they were shuffled, or some rows were held out."""
-    if not numbers.whole or numbers.count < 3 or numbers.low < 0 or numbers.counts.max() > 1:
-        # Tables that were joined end to end repeat the index that pandas saved.
-        return numbers.whole and len(numbers.values) > FEW and name in ("Unnamed: 0", "__index_level_0__")
-    if _ID_NAME.fullmatch(name):
-        return True
-    dense = numbers.count >= 0.4 * (numbers.high - numbers.low + 1)
-    return numbers.count >= FEW and dense and (numbers.rising or numbers.low <= 10)
+    def __init__(self, columns: dict[str, ColumnStatistics]) -> None:
+        self._columns = columns
+        self._guesses: dict[str, str] = {}
+        self._plans: dict[tuple[object, ...], Plan] = {}
+        self._told: set[str] = set()
 
+    def plans(self, settings: Settings) -> list[Plan]:
+        """A plan for each column, of the kind that was chosen for it or else guessed."""
+        chosen = self._chosen(settings)
+        kinds = {name: chosen.get(name) or self.guess(name) for name in self._columns}
+        if not any(kind in KINDS for kind in kinds.values()):
+            # With nothing else to learn from, 1, 2, 3... is surely meant as a feature.
+            counters = [name for name in kinds if kinds[name] == "a row counter" and not ID_NAME.fullmatch(name)]
+            kinds |= dict.fromkeys(counters, "number")
+        plans = [self._plan(name, kind, settings) for name, kind in kinds.items()]
+        texts = [plan for plan in plans if isinstance(plan, TextPlan)]
+        others = sum(plan.width > 0 for plan in plans) - len(texts)
+        plans = [plan.beside(others) if isinstance(plan, TextPlan) else plan for plan in plans]
+        self._tell_left_out(plans)
+        return plans
 
-def _are_dates(name: str, numbers: NumberStatistics) -> bool:
-    """Numbers are dates only if the name says so too. A "time" of 40,000 is likelier a measurement than a day."""
-    ranges = _DATE_RANGES * bool(_DATE_NAME.fullmatch(name)) + [_SERIAL_DAYS] * bool(_SERIAL_NAME.fullmatch(name))
-    return any(low <= numbers.low and numbers.high <= high for low, high in ranges)
+    def guess(self, name: str) -> str:
+        """The kind of a column, or the reason to leave it out."""
+        if name not in self._guesses:
+            self._guesses[name] = guess(name, self._columns[name])
+        return self._guesses[name]
 
+    def _chosen(self, settings: Settings) -> dict[str, str]:
+        """The kind of each column that an argument names."""
+        names = Names(list(self._columns), "the table of features", bool(settings.keep_case))
+        options: dict[str, str] = {}
+        for option in CHOSEN_KINDS if self._columns else ():
+            for item in listed(getattr(settings, option), self._columns):
+                name = names.names[names.find(item, argument(option))]
+                if options.setdefault(name, option) != option:
+                    raise InputError(
+                        f'"{name}" is in both {argument(options[name])} and {argument(option)}. Choose one.'
+                    )
+        return {name: CHOSEN_KINDS[option] for name, option in options.items()}
 
-def make_plans(columns: dict[str, ColumnStatistics], chosen: dict[str, str], settings: Settings) -> list[Plan]:
-    """A plan for each column, of the kind that was `chosen` for it or else guessed, with the notices."""
-    kinds = {name: chosen.get(name) or _guess(name, column) for name, column in columns.items()}
-    if not any(kind in KINDS for kind in kinds.values()):
-        # With nothing else to learn from, 1, 2, 3... is surely meant as a feature.
-        kinds |= {name: "number" for name in kinds if kinds[name] == "a row counter" and not _ID_NAME.fullmatch(name)}
-    plans = [
-        KINDS[kind].fit(name, columns[name], settings) if kind in KINDS else LeftOut(name, kind)
-        for name, kind in kinds.items()
-    ]
-    texts = [plan for plan in plans if isinstance(plan, TextPlan)]
-    others = sum(plan.width > 0 for plan in plans) - len(texts)
-    for text in texts:
-        text.stand_beside(others)
-    left_out: dict[str, list[str]] = {}
-    for plan in plans:
-        if not plan.width:
-            left_out.setdefault(plan.describe()[1], []).append(plan.column)
-    messages = []
-    for reason, names in left_out.items():
-        options = ["numbers"] if columns[names[0]].numbers.count else ["categories", "text"]
-        advice = f" To use such a column, name it in {' or '.join(map(argument, options))}." * (reason != "empty")
-        messages.append(f"Left out {quoted(names)}: {reason}.{advice}")
-    if plans and not any(plan.width for plan in plans):
-        raise InputError(" ".join(["No column is left to learn from.", *messages]))
-    for message in messages:
-        notice(message)
-    return plans
+    def _plan(self, name: str, kind: str, settings: Settings) -> Plan:
+        if kind not in KINDS:
+            return LeftOut(name, kind)
+        key = (name, kind, *(getattr(settings, setting) for setting in KINDS[kind].depends_on))
+        if key not in self._plans:
+            self._plans[key] = KINDS[kind].fit(name, self._columns[name], settings)
+            if kind == "number" and (stray := stray_words(name, self._columns[name])):
+                self._tell(stray)
+        return self._plans[key]
 
+    def _tell_left_out(self, plans: list[Plan]) -> None:
+        left_out: dict[str, list[str]] = {}
+        for plan in plans:
+            if not plan.width:
+                left_out.setdefault(plan.describe()[1], []).append(plan.column)
+        messages = []
+        for reason, names in left_out.items():
+            options = ["numbers"] if self._columns[names[0]].numbers.count else ["categories", "text"]
+            advice = f" To use such a column, name it in {' or '.join(map(argument, options))}."
+            messages.append(f"Left out {quoted(names)}: {reason}.{'' if reason == 'empty' else advice}")
+        if plans and not any(plan.width for plan in plans):
+            raise InputError(" ".join(["No column is left to learn from.", *messages]))
+        for message in messages:
+            self._tell(message)
 
-def _words_recur(spellings: Counter[str]) -> bool:
-    """Whether many new rows would bring a value that is new, but made of known words, as titles do.
-
-    The values that occur once tell what new rows will be like (Good and Turing's estimate).
-    """
-    once = [cell for cell, count in spellings.items() if count == 1]
-    if len(once) < 0.15 * spellings.total():
-        return False
-    values = Counter(word for cell in spellings for word in set(rough_words(cell.casefold())))
-    known = [values[word] > 1 for cell in once for word in rough_words(cell.casefold())]
-    return sum(known) > 0.4 * len(known)
-
-
-def _are_numbered_names(column: ColumnStatistics) -> bool:
-    """Names such as Patient 17 are no text. Their digits would only tell the order of the rows."""
-    spellings = column.spellings
-    if len(spellings) <= FEW or spellings.total() != column.words or column.numbers.count:
-        return False
-    first = _DIGITS.sub("0", next(iter(spellings)))
-    return first.count("0") == 1 and all(_DIGITS.sub("0", cell) == first for cell in spellings)
-
-
-def _guess(name: str, column: ColumnStatistics) -> str:
-    """A kind of column, or the reason to leave it out."""
-    numbers, strays = column.numbers, column.words - column.blanks
-    if not numbers.count and not column.words:
-        return "empty"
-    if column.declared_category:
-        return "category"
-    if column.declared_text:
-        return "text"
-    few_words = len(column.spellings) <= 3 and len(numbers.values) > FEW
-    if numbers.count > strays and (strays <= max(1, numbers.count / 20) or few_words):
-        if is_counter(name, numbers):
-            return "a row counter"
-        return "dates" if _are_dates(name, numbers) else "number"
-    if column.dates > 0.8 * (strays + numbers.count):
-        return "dates"
-    if column.first_word and all(map(is_run, [column.first_word[1], *islice(column.spellings, 20)])):
-        notice(
-            f"{column.first_word[0]}: the column {quoted([name])} has several numbers in a cell, and they are read "
-            f"as words. Give each a column of its own, or pass the right {argument('delimiter')}."
-        )
-    different = len(column.spellings)
-    listed = column.spellings.total()
-    unique = different > FEW and different == listed and not numbers.count
-    if not _are_numbered_names(column):
-        varied = different > listed / 2 or different > 1000 or listed < column.words / 2
-        if varied and column.length >= (2.5 if column.words > FEW or different == listed else 4) * column.words:
-            return "text"
-        phrases = different > FEW and column.length >= 1.5 * column.words > 6 * numbers.count
-        if phrases and (unique or _words_recur(column.spellings)):
-            return "text"
-    if unique:
-        return "a different value in each row"
-    if column.first_word and len(numbers.values) > FEW and numbers.count > strays:
-        place, cell = column.first_word
-        notice(
-            f"{place}: the column {quoted([name])} has many words such as {quoted([cell])} among its numbers, so "
-            f"it is read as categories. With {argument('numbers')}, the words would be gaps."
-        )
-    elif different > FEW and sum(map(bool, map(_WITH_UNIT.fullmatch, column.spellings))) > 0.9 * different:
-        notice(
-            f"The column {quoted([name])} has numbers with a unit, such as {quoted(list(column.spellings)[:1])}, so "
-            "it is read as categories. Remove the unit to have them read as numbers."
-        )
-    return "category"
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            notice(message)

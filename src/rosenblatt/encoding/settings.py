@@ -1,53 +1,65 @@
-"""The encoder's arguments for the columns' plans, checked."""
+"""The arguments of an encoding, with their defaults."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from rosenblatt.encoding.ngrams.statistics import CharNgrams
 from rosenblatt.errors import InputError, argument
+from rosenblatt.reading.options import listed
+
+CharNgrams: TypeAlias = Sequence[int] | Literal["auto"] | None
+ColumnList: TypeAlias = str | Sequence[str | int] | None
 
 MAX_KNOTS = 255
 MAX_PIECE = 10  # characters
+CHOSEN_KINDS = {"numbers": "number", "categories": "category", "text": "text"}  # An argument, and the kind it sets.
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Each has the value of the argument of its name, in a plain type."""
+    """`TableEncoder` tells what each means. They are checked, and turned into the types of JSON."""
 
-    scale: bool
-    keep_case: bool
-    decimal: str | None
-    mark_gaps: bool
-    knots: int
-    tfidf: bool
-    char_ngrams: CharNgrams
-    min_count: int | None  # None for "auto"
+    scale: bool = True
+    numbers: ColumnList = None
+    categories: ColumnList = None
+    text: ColumnList = None
+    keep_case: bool | None = None
+    decimal: str | None = None
+    mark_gaps: bool = False
+    knots: int = 0
+    tfidf: bool = False
+    char_ngrams: CharNgrams = None
+    min_count: int | Literal["auto"] = "auto"
 
-    @classmethod
-    def of(cls, arguments: Mapping[str, Any]) -> "Settings":
-        decimal, knots, least = arguments["decimal"], arguments["knots"], arguments["min_count"]
-        if decimal not in (None, "point", "comma"):
-            raise InputError(f'decimal must be "point", "comma" or None, not {decimal!r}.')
+    def __post_init__(self) -> None:
+        knots, least = self.knots, self.min_count
+        if self.decimal not in (None, "point", "comma"):
+            raise InputError(f'decimal must be "point", "comma" or None, not {self.decimal!r}.')
         if not (_is_whole(knots) and 0 <= knots <= MAX_KNOTS):
             raise InputError(f"{argument('knots')} must be a whole number from 0 to {MAX_KNOTS}, not {knots!r}.")
-        if not (_is_auto(least) or (_is_whole(least) and least >= 1)):
+        if not (_is_auto(least) or (_is_whole(least) and int(least) >= 1)):
             raise InputError(f'{argument("min_count")} must be a whole number from 1, or "auto", not {least!r}.')
-        return cls(
-            **{name: bool(arguments[name]) for name in ("scale", "keep_case", "mark_gaps", "tfidf")},
-            decimal=decimal,
+        vars(self).update(
+            {name: bool(getattr(self, name)) for name in ("scale", "mark_gaps", "tfidf")},
+            **{name: _columns(getattr(self, name)) for name in CHOSEN_KINDS},
+            keep_case=None if self.keep_case is None else bool(self.keep_case),
             knots=int(knots),
-            char_ngrams=_sizes(arguments["char_ngrams"]),
-            min_count=None if _is_auto(least) else int(least),
+            char_ngrams=_sizes(self.char_ngrams),
+            min_count=least if _is_auto(least) else int(least),
         )
 
-    def stored(self) -> dict[str, Any]:
-        """The arguments for JSON, but for those that `read` may have decided."""
-        stored = {name: value for name, value in vars(self).items() if name not in ("keep_case", "decimal")}
-        return stored | {"min_count": self.min_count or "auto"}
+    def arguments(self) -> dict[str, Any]:
+        """The arguments of a `TableEncoder` that has these settings."""
+        return asdict(self)
+
+
+def _columns(columns: ColumnList) -> ColumnList:
+    if isinstance(columns, str | None):
+        return columns
+    return [int(item) if _is_whole(item) else str(item) for item in listed(columns)]
 
 
 def are_sizes(sizes: Any) -> bool:
@@ -64,7 +76,7 @@ def _sizes(sizes: Any) -> CharNgrams:
             f"{argument('char_ngrams')} must give the shortest and the longest piece of a word, such as 2 and 5, each "
             f"from 1 to {MAX_PIECE} characters, but is {sizes!r}."
         )
-    return list(map(int, sizes))
+    return int(sizes[0]), int(sizes[1])
 
 
 def _is_whole(value: object) -> bool:

@@ -12,9 +12,10 @@ import pandas as pd
 from rosenblatt.encoding.frames import Column, doubtful
 from rosenblatt.encoding.histogram import Histogram, merged
 from rosenblatt.encoding.ngrams.characters import rough_words
-from rosenblatt.encoding.ngrams.statistics import CharNgrams, TextStatistics
+from rosenblatt.encoding.ngrams.statistics import TextStatistics
+from rosenblatt.encoding.settings import CharNgrams
 from rosenblatt.pickles import fields_of
-from rosenblatt.reading.numerals import GAPS, NUMBER_GAPS, distinct, is_gap, number
+from rosenblatt.reading.numerals import GAPS, NUMBER_GAPS, is_gap, number
 
 MAX_WORDS = 20_000  # Distinct cells that are counted in a column; past that, the rarest are forgotten.
 _SAMPLE = 1000
@@ -147,7 +148,7 @@ class ColumnStatistics:
         if cells.dtype != object:
             numbers = NumberStatistics.of(column.finite(cells), scope)
             return cls(numbers, gaps=len(cells) - numbers.count)
-        codes, values = distinct(cells)
+        codes, values = column.distinct()
         parsed, unsure = np.full(len(values), np.nan), doubtful(values)
         parsed[unsure] = [number(values[at], column.decimal) for at in unsure]
         parsed[np.isinf(parsed) & (2 * np.isnan(parsed).sum() > len(parsed))] = np.nan  # Among words, "Inf" is one.

@@ -1,7 +1,7 @@
 """A column of free text."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,7 @@ class TextPlan(Plan):
     """A feature for each n-gram: 1 where the text holds it, or its TF-IDF."""
 
     kind = "text"
+    depends_on = ("tfidf", "char_ngrams", "min_count")
     values: list[str]
     """Words and runs of words, and then the pieces. The space at an end of a piece is an end of its word."""
     splitting: int = 1
@@ -43,7 +44,9 @@ class TextPlan(Plan):
 
     @classmethod
     def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> Plan:
-        least = settings.min_count or min(_WEIGHED_ROWS if settings.tfidf else _ROWS, math.ceil(statistics.words / 100))
+        least = settings.min_count
+        if least == "auto":
+            least = min(_WEIGHED_ROWS if settings.tfidf else _ROWS, math.ceil(statistics.words / 100))
         sizes, found = statistics.texts.sizes(settings.char_ngrams), statistics.texts.counted(settings.char_ngrams)
         usable = found.rows >= least
         if not sizes:  # Pieces may have been counted while there was little text.
@@ -59,10 +62,18 @@ class TextPlan(Plan):
             plan.counts, plan.rows = found.rows[kept[order]].tolist(), statistics.words
         return plan
 
-    def stand_beside(self, others: int) -> None:
+    def beside(self, others: int) -> "TextPlan":
         """Each other column has a length of about 1, so that many of them would drown a text of that length."""
-        if self.counts:
-            self.length = math.sqrt(max(1, others / _OTHERS))
+        length = math.sqrt(max(1, others / _OTHERS))
+        if not self.counts or length == self.length:
+            return self
+        if length not in self._lengthened:
+            self._lengthened[length] = replace(self, length=length)
+        return self._lengthened[length]
+
+    @cached_property
+    def _lengthened(self) -> dict[float, "TextPlan"]:
+        return {}
 
     @property
     def width(self) -> int:
@@ -89,7 +100,8 @@ class TextPlan(Plan):
         return [f"{self.column}:{value}" for value in self.values[:words] + pieces]
 
     def encode(self, column: Column) -> sparse.csr_matrix:
-        return self._vocabulary.matrix(column.texts(), self._rarity if self.counts else None, self.length)
+        rarity = self._rarity if self.counts else None
+        return column.kept(self, lambda: self._vocabulary.matrix(column.texts(), rarity, self.length))
 
     def word_effects(self, cells: np.ndarray, terms: sparse.csr_matrix) -> list[dict[str, float]]:
         """For each cell, what each of its words adds to the score. A row's effects add up to its terms.

@@ -1,19 +1,17 @@
 """What the encoder remembers of cells that may turn out to be text."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rosenblatt.encoding.settings import CharNgrams
 from rosenblatt.pickles import fields_of
 
 if TYPE_CHECKING:
     from rosenblatt.encoding.ngrams.counting import Counts
-
-CharNgrams: TypeAlias = Sequence[int] | Literal["auto"] | None
 
 # Pieces make a row about seven times as long. They help most where there is little text to learn the words from.
 AUTO_SIZES, AUTO_CHARACTERS = (2, 5), 10_000_000
