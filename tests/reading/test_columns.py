@@ -183,7 +183,7 @@ def test_a_rare_word_does_not_hide_a_unit(write):
 @pytest.mark.parametrize("cells", [["0.10", "11%"], ["$10", "€11"]])
 def test_signs_that_differ_in_a_column_are_noted(write, cells):
     with pytest.warns(Notice, match='"a" mixes .* nothing is converted'):
-        assert read(write(table(cells * 6)))[0]["a"][1] == 11
+        assert read(write(table(cells * 6)))[0]["a"][1] == (0.11 if "%" in cells[1] else 11)
 
 
 def test_training_files_must_agree_on_a_unit(write):

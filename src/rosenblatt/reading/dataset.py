@@ -60,6 +60,8 @@ class Dataset:
     """Of each row, as float64: finite, and 0 or more."""
     groups: np.ndarray | None = None
     """Of each row, as strings. A row with a gap there is a group of its own."""
+    times: np.ndarray | None = None
+    """Of each row, from the column that orders them: its number, or its date in seconds. NaN is a gap."""
 
     @property
     def lines(self) -> np.ndarray:
@@ -78,7 +80,7 @@ class Dataset:
 
     def only(self, rows: np.ndarray | slice) -> "Dataset":
         """Some of the rows, with all that belongs to them."""
-        columns = {name: getattr(self, name) for name in ("y", "ids", "weights", "groups")}
+        columns = {name: getattr(self, name) for name in ("y", "ids", "weights", "groups", "times")}
         kept = {name: column[rows] for name, column in columns.items() if column is not None}
         return replace(self, X=getattr(self.X, "iloc", self.X)[rows], places=self.places.only(rows), **kept)
 

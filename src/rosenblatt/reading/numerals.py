@@ -9,7 +9,6 @@ from decimal import Decimal
 from numbers import Real
 
 import numpy as np
-import pandas as pd
 
 from rosenblatt.errors import InputError, argument
 from rosenblatt.wording import quoted
@@ -20,7 +19,7 @@ GAPS = frozenset(["", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "
 # These are gaps among numbers, but may be real values among categories.
 NUMBER_GAPS = GAPS | {"none", "missing", "-", "--", "–", "—", "."}
 
-_SIGN = r"[$€£¥₹%]"
+CURRENCY, _SIGN = "[$€£¥₹]", "[$€£¥₹%]"
 _DRESSED = re.compile(rf"([-+]?) ?{_SIGN}? ?([-+]?)([\d.,][\d.,' ’]*?(?:[eE][-+]?\d+)?) ?{_SIGN}?(-?)")
 _GROUPED = r"[1-9]\d{{0,2}}(?P<mark>[{0}' ’])(?:\d{{2,3}}(?P=mark))*\d{{3}}"
 _DIGITS = {
@@ -34,11 +33,15 @@ _PLAIN, _WORD = re.compile(r"-?[0-9]+(\.[0-9]+)?"), re.compile(r"[a-df-zA-DF-Z\u
 
 def is_gap(cell: object, gaps: frozenset[str] = GAPS) -> bool:
     """Whether a cell stands for a missing value."""
-    return cell.strip().lower() in gaps if isinstance(cell, str) else pd.isna(cell) is True
+    if isinstance(cell, str):
+        return cell.strip().lower() in gaps
+    return (
+        cell != cell if isinstance(cell, float | int) else cell is None or str(cell).lower() in ("nan", "nat", "<na>")
+    )
 
 
-def number(cell: object, decimal: str | None = None) -> float:
-    """The value of a cell, correctly rounded, or NaN if it is no number. Percent and currency signs are dropped."""
+def number(cell: object, decimal: str | None = None, hundredths: bool = True) -> float:
+    """The value of a cell, correctly rounded, or NaN if it is no number. $12 is 12, and 12% is 12 `hundredths`."""
     if not isinstance(cell, str):
         if isinstance(cell, timedelta):
             return cell.total_seconds()
@@ -55,7 +58,8 @@ def number(cell: object, decimal: str | None = None) -> float:
     if digits is None or len(sign) > 1:
         return math.nan
     whole = digits[1].replace(digits["mark"], "") if digits["mark"] else digits[1]
-    return float(f"{sign}{whole}.{digits[3] or 0}{digits[4] or ''}")
+    power = int((digits[4] or "e0")[1:]) - (2 if hundredths and "%" in text else 0)
+    return float(f"{sign}{whole}.{digits[3] or 0}e{power}")
 
 
 def signed(text: str) -> str:
@@ -100,6 +104,8 @@ def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
 
 def distinct(cells: np.ndarray) -> tuple[np.ndarray, list[Cell]]:
     """The distinct cells, and for each row the position of its cell among them."""
+    import pandas as pd  # A model that predicts single records does without it.
+
     if cells.dtype != object:
         codes, values = pd.factorize(cells, use_na_sentinel=False)
         return codes, values.tolist()

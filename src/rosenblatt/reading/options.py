@@ -22,6 +22,8 @@ class ReadOptions:
     """The column of row weights, which is no feature: a name, or a position from 1."""
     group: str | None = None
     """Rows with one value in this column, such as a customer, are never split apart. It is no feature."""
+    time: str | None = None
+    """The column of dates or numbers that orders the rows, or none. By default guessed."""
     classes: str | None = None
     """Keep only the rows with these labels, separated by commas."""
     positive: str | None = None
@@ -58,6 +60,8 @@ class ColumnOptions:
     """Treat these columns as categories, even numbers or dates: names, separated by commas."""
     text: str | None = None
     """Treat these columns as free text: names, separated by commas."""
+    dates: str | None = None
+    """Treat these columns as dates, even numbers such as 20240131: names, separated by commas."""
 
     def encoder_arguments(self) -> dict[str, Any]:
         """The same choices, as arguments of `TableEncoder`."""

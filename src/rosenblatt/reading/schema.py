@@ -7,6 +7,7 @@ from typing import Any
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import in_order
+from rosenblatt.reading.values import LATEST, ValueRule
 
 
 @dataclass
@@ -25,9 +26,20 @@ class Schema:
     """The features whose cells are kept as they are spelled, even where they look like numbers."""
     units: list[list[str]] = field(default_factory=list)
     """For each feature that had a unit: its name, and what stood before and after the number."""
+    currencies: list[list[str]] = field(default_factory=list)
+    """For each feature whose numbers had signs such as $: its name, and those signs."""
+    categories: list[str] = field(default_factory=list)
+    """The features that hold categories whatever their cells look like, as 02139 or NA may."""
+    sparse: bool = False
+    """Whether X is a sparse matrix with a column for each of the `features`, made from records of many keys."""
+    value_rule: int = LATEST
+    """The version of the rule for what a value means."""
     label: str | None = None
     weight: str | None = None
     group: str | None = None
+    time: str | None = None
+    time_order: str | None = None
+    """The order of day, month and year in that column, such as "dmy", if its dates need one."""
     header: bool = False
     delimiter: str | None = None
     decimal: str | None = None
@@ -46,6 +58,15 @@ class Schema:
     def classes(self) -> list[Any]:
         """The values of y. With `positive`, the second is the one to train as +1, wherever it would sort."""
         return in_order(self.labels, self.positive)
+
+    @property
+    def rule(self) -> ValueRule:
+        return ValueRule(self.decimal, self.keep_case, self.value_rule)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether X is a sparse matrix, and not a frame."""
+        return self.sparse or self.first_index is not None
 
     @classmethod
     def plain(cls, features: int | Iterable[str], classes: Iterable[Any]) -> "Schema":

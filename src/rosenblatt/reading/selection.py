@@ -79,7 +79,7 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
         )
     among = Names(list(features), "the table of features", options.keep_case)
     given = {kind: {among.names[at] for at in _listed(among, items, kind)} for kind, items in asdict(kinds).items()}
-    spelled = (table.categories | table.texts | given["categories"] | given["text"]) - given["numbers"]
+    spelled = (table.categories | table.texts | given["categories"] | given["text"]) - given["numbers"] - given["dates"]
     schema = Schema(
         features=list(features),
         width=len(features),

@@ -8,11 +8,14 @@ from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.wording import quoted
 
 
-def fold(text: str, keep_case: bool = False) -> str:
-    """What the spellings of one value have in common."""
+def fold(text: str, keep_case: bool = False, loosely: bool = True) -> str:
+    """What the spellings of one word have in common. `loosely`, İ and ı are i, and single quotes round it are not."""
     if keep_case and text not in ("True", "TRUE", "False", "FALSE"):  # pandas keeps no spelling of these.
         return unicodedata.normalize("NFC", text)
     text = unicodedata.normalize("NFKC", text).strip().strip("\0").casefold()
+    if loosely:
+        text = text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
+        text = text.replace("i\u0307", "i").replace("ı", "i")
     return text.removesuffix(".") or text
 
 

@@ -17,7 +17,7 @@ _MARKED = re.compile(rf"([-+−]?)({_BEFORE}|)\s*({_NUMBER})\s*({_AFTER}|)")
 _MONEY = {"Rs", "Rp", "RM", "Fr", "kr", "USD", "EUR", "GBP", "CHF", "CNY", "RMB", "JPY", "INR", "AUD", "CAD"}
 
 
-def _parts(cell: object) -> tuple[list[str], str] | None:
+def split_unit(cell: object) -> tuple[list[str], str] | None:
     """The marks before and after the number in a cell, and the number."""
     if not isinstance(cell, str) or len(cell) >= 80:
         return None
@@ -36,12 +36,12 @@ def unit_of(cells: np.ndarray) -> list[str] | None:
     A zero needs no unit, and one cell in twenty may be a word, such as "free".
     """
     first = islice((cell for cell in cells if not is_gap(cell, NUMBER_GAPS) and number(cell) != 0), 3)
-    if not (unit := next((found[0] for cell in first if not is_number(cell) and (found := _parts(cell))), None)):
+    if not (unit := next((found[0] for cell in first if not is_number(cell) and (found := split_unit(cell))), None)):
         return None
     codes, values = distinct(cells)
     marked, words = [], 0
     for cell, rows in zip(values, np.bincount(codes).tolist(), strict=True):
-        if (found := _parts(cell)) and is_same(found[0], unit) and is_number(found[1]):
+        if (found := split_unit(cell)) and is_same(found[0], unit) and is_number(found[1]):
             marked.append(str(cell).strip())
         elif not (is_gap(cell, NUMBER_GAPS) or number(cell) == 0):
             words += rows
@@ -64,5 +64,5 @@ def _are_codes(cells: list[str], before: str) -> bool:
 def without_unit(cells: np.ndarray, unit: list[str]) -> np.ndarray:
     """The cells, of which those with this unit are bare numerals."""
     codes, values = distinct(cells)
-    bare = [found[1] if (found := _parts(cell)) and is_same(found[0], unit) else cell for cell in values]
+    bare = [found[1] if (found := split_unit(cell)) and is_same(found[0], unit) else cell for cell in values]
     return np.array(bare, dtype=object)[codes]

@@ -50,7 +50,7 @@ SAME = {
     "thousands spaces": CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1\u00a0200"),
     "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
     "signs": CLEAN.replace("1200", "$1200").replace("-30", "(30)").replace(",7,", ",７,"),
-    "percentages": CLEAN.replace("1.5", "1.5%").replace("2.5", "2.5%").replace("\n4,", "\n4%,"),
+    "percentages": CLEAN.replace("1.5", "150%").replace("2.5", "250%").replace("\n4,", "\n400%,"),
     "question mark": CLEAN.replace("\n,", "\n?,"),
     "gzip": gzip.compress(CLEAN.encode()),
 }
@@ -146,7 +146,7 @@ def test_options_override_the_guesses(write):
         ("a,b\n", "has no rows"),
         ("a\n1\n2\n", "only one column.*`delimiter`"),
         ('[{"a": 1, "b": 2}]', "looks like JSON"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
+        pytest.param(gzip.compress(CLEAN.encode())[:-12], "cut off or damaged", id="cut-off gzip"),
     ],
 )
 def test_faults_and_doubts_are_named(write, text, message):

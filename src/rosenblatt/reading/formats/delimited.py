@@ -11,7 +11,7 @@ from rosenblatt.reading.formats.delimiters import guess_delimiter
 from rosenblatt.reading.formats.dialect import Dialect, named_delimiter, with_padding
 from rosenblatt.reading.formats.layout import Layout, find_layout
 from rosenblatt.reading.formats.sources import Source
-from rosenblatt.reading.formats.table import Cells, Table, in_blocks
+from rosenblatt.reading.formats.table import Cells, Record, Table, in_blocks
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import fold
@@ -84,6 +84,12 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
         row_names=layout.row_names,
         rows=source.size * len(sample) / sum(len(line.encode()) for line in head),
     )
+
+
+def records(source: Source, delimiter: str | None = None, quotes: bool = True) -> Iterator[Record]:
+    """Every row with its line, however many fields it has. An empty line has none."""
+    delimiter = delimiter or guess_delimiter(source.head, source.name, quotes, None)
+    return Dialect(delimiter, quotes).records(source.lines(), source.name)
 
 
 def _blocks(source: Source, dialect: Dialect, layout: Layout) -> Iterator[Cells]:

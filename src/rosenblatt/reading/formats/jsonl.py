@@ -18,6 +18,7 @@ Shape: TypeAlias = "dict[str, Shape] | int | None"
 _ODD = 0  # Anything that makes no columns.
 _SAMPLE = 10_000
 _REMARK = re.compile(r"\s*(#|//|```|$)")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LINE = re.compile(r'\s*\{\s*".*\}\s*')
 
 
@@ -41,6 +42,33 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
     names = distinct_names([name for key, part in shape.items() for name in _names(part, key, odd)], source.name)
     limits.check_columns(len(names), source.name)
     return Table(source.name, names, in_blocks(_records(source, shape), len(names)), "JSON Lines", odd=odd)
+
+
+def values(source: Source) -> Iterator[tuple[int, Any]]:
+    """The JSON value on each line, with the line."""
+    for number, line in enumerate(source.lines(), 1):
+        if _REMARK.match(line):
+            continue
+        try:
+            value = json.loads(line)
+            if _SURROGATE.search(line):  # Half of a pair is no character, and could not be written anywhere.
+                text = json.dumps(value, ensure_ascii=False)
+                value = json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        except (ValueError, RecursionError) as error:
+            raise _not_an_object(source, number, getattr(error, "msg", "it is too deep or too long")) from None
+        yield number, value
+
+
+def objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The object on each line, with the line."""
+    for number, value in values(source):
+        if not isinstance(value, dict):
+            raise _not_an_object(source, number, "it is another kind of value")
+        yield number, value
+
+
+def _not_an_object(source: Source, line: int, fault: str) -> InputError:
+    return InputError(f"{source.name}, line {line}: not a JSON object ({fault}). Give each line one, whole.")
 
 
 def _objects(source: Source) -> Iterator[tuple[int, int, dict[str, Any]]]:

@@ -1,0 +1,125 @@
+"""What a value means: the one rule for training and prediction, for every format, and for a single record.
+
+A cell is a gap, a number or a word. In a column of numbers it stands for `ValueRule.number`, once the column's unit is
+off. In any other column, two cells are one value if they have the same `ValueRule.key`.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading.numerals import CURRENCY, Cell, is_gap, number
+from rosenblatt.reading.spelling import fold
+from rosenblatt.reading.units import is_same, split_unit
+from rosenblatt.wording import quoted, spell
+
+if TYPE_CHECKING:
+    from rosenblatt.reading.schema import Schema
+
+FIRST, LATEST = 1, 2
+BOOLEANS = {"false": 0, "true": 1}
+_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+
+
+@dataclass(frozen=True)
+class ValueRule:
+    """A model keeps the version that it was trained with.
+
+    In the first, 12% is 12, true and false are mere words, 1- is always −1, and the Turkish i's are three letters.
+    """
+
+    decimal: str | None = None
+    keep_case: bool = False
+    version: int = LATEST
+
+    def number(self, cell: object) -> float:
+        """What a cell stands for in a column of numbers; NaN for a gap or a word."""
+        value = number(cell, self.decimal, hundredths=self.version > FIRST)
+        if value == value or self.version == FIRST:
+            return value
+        text = str(cell).strip().lower()
+        if found := _DURATION.fullmatch(text):
+            return 86_400 * int(found[1] or 0) + 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
+        return float(BOOLEANS.get(text, math.nan))
+
+    def key(self, cell: object, by_spelling: bool = False) -> str:
+        """What the spellings of one category share: 3, 3.0 and "03" unless `by_spelling`; "Male" and "male "."""
+        word = self.fold(str(cell))
+        if self.version > FIRST and word in BOOLEANS:
+            return str(BOOLEANS[word])
+        # The grade 1- is not −1, and $5 is not €5.
+        if isinstance(cell, str) and (by_spelling or (self.version > FIRST and re.search(rf"-$|{CURRENCY}", word))):
+            return word
+        value = number(cell, self.decimal, hundredths=self.version > FIRST)
+        return spell(value) if math.isfinite(value) else word
+
+    def fold(self, text: str) -> str:
+        """What the spellings of one word share."""
+        return fold(text, self.keep_case, loosely=self.version > FIRST)
+
+
+def as_cell(value: object) -> Cell:
+    """A value of Python's as a file would hold it: a number, or text. A duration is seconds, and a gap is empty."""
+    if type(value) in (str, float):
+        return value  # type: ignore[return-value]
+    if isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64):
+        return int(value) if abs(int(value)) < 1e300 else "1e999"
+    if is_gap(value) and not isinstance(value, str):
+        return ""
+    if isinstance(value, timedelta | np.timedelta64):
+        return float(value / np.timedelta64(1, "s") if isinstance(value, np.timedelta64) else value.total_seconds())
+    return float(value) if isinstance(value, float | np.floating) else str(value)
+
+
+def na_is_code(words: Iterable[object]) -> bool:
+    """Whether NA is a value among these, as it is beside EU and AS, and not a gap, as it is beside YES and NO."""
+    others = {str(word).strip() for word in words if not is_gap(word)}
+    capitals = all(re.fullmatch("[A-Z]{2,5}", word) for word in others)
+    return capitals and any(len(word) == 2 for word in others - {"NO", "OK"})
+
+
+def value_readers(schema: "Schema") -> dict[str, Callable[[object], Cell]]:
+    """For each feature, what turns one raw value into the cell that reading it from a file would give."""
+    numeric, rule = set(schema.numeric), schema.rule
+    units, currencies = ({name: rest for name, *rest in each} for each in (schema.units, schema.currencies))
+    return {
+        name: partial(_amount, name, rule, units.get(name), currencies.get(name))
+        if name in numeric or name in units
+        else _word
+        for name in schema.feature_names()
+    }
+
+
+def _word(value: object) -> Cell:
+    cell = value if type(value) is str else as_cell(value)
+    return math.nan if isinstance(cell, str) and not cell.strip() else cell
+
+
+def _amount(name: str, rule: ValueRule, unit: list[str] | None, currencies: list[str] | None, value: object) -> Cell:
+    cell = value if type(value) is float else as_cell(value)
+    if not isinstance(cell, str):
+        return float(cell)
+    if unit and (found := split_unit(cell)) and is_same(found[0], unit):
+        cell = found[1]
+    elif known := currencies or (rule.version > FIRST and unit and ["".join(unit)]):
+        check_unit("", name, cell, known)
+    amount = rule.number(cell)
+    if math.isinf(amount) and not re.search(r"\d", cell):
+        return math.nan
+    return amount if amount == amount or is_gap(cell) else cell
+
+
+def check_unit(where: str, column: str, cell: str, known: list[str]) -> None:
+    """Refuse an amount with another unit or currency than the `known` ones. A bare number has those."""
+    if (found := split_unit(cell)) and (unit := "".join(found[0])) and unit not in known:
+        raise InputError(
+            f"{where}{quoted([cell])} in the column {quoted([column])} has the unit {quoted([unit])}, but the training "
+            f"data has {quoted(known)}. Convert them to one unit."
+        )
