@@ -13,6 +13,7 @@ from .jobs.train.job import train as train
 from .model.explaining.contributions import explain as explain
 from .model.file.model_file import load as load
 from .model.file.model_file import save as save
+from .model.model import Model as Model
 from .model.onnx.export import to_onnx as to_onnx
 from .pages.report.page import report as report
 from .reading.files import read as read

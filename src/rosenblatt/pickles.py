@@ -57,7 +57,9 @@ class _StandIn(ModuleType):
             raise AttributeError(name)
         if name in (package := import_module("rosenblatt")).__all__:
             return getattr(package, name)
-        return type(name, (namedtuple(name, fields),) if fields else (), {"__module__": self.__name__})
+        stand_in = type(name, (namedtuple(name, fields),) if fields else (), {"__module__": self.__name__})
+        setattr(self, name, stand_in)  # To pickle an object again, `pickle` must find the very same class.
+        return stand_in
 
 
 def add_stand_ins() -> None:

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import rosenblatt
-from rosenblatt.model.file import planes
+from rosenblatt.estimators import primal as planes
 from rosenblatt.reading import limits
 
 # The book's example, whose plane is a + b - 3 = 0.

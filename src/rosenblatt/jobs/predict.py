@@ -12,8 +12,6 @@ from rosenblatt.errors import InputError, argument
 from rosenblatt.jobs.files import Location, Source
 from rosenblatt.jobs.options import without
 from rosenblatt.jobs.predictions import Columns, Predictions, as_cell, check_threshold, require_probabilities
-from rosenblatt.model.file import archive
-from rosenblatt.model.file.planes import planes_in
 from rosenblatt.model.predictor import Predictor
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.files import read_like
@@ -50,16 +48,12 @@ class Reasons(NamedTuple):
 
 def opened_to_predict(path: Location, explain: int | None) -> tuple[Predictor, Reasons | None]:
     """Only reasons, and the less usual kinds of model, wait for scikit-learn."""
-    contents = archive.read(path)
-    if explain is None and (planes := planes_in(*contents)):
-        return planes, None
-
     from rosenblatt.model.explaining.linear import Linear
     from rosenblatt.model.explaining.reasons import reasons
     from rosenblatt.model.file.model_file import opened
     from rosenblatt.model.pipelines import predictor_of
 
-    model = opened(path, contents)
+    model = opened(path)
     if explain is None:
         return predictor_of(model), None
     if not 1 <= explain <= MOST_REASONS:

@@ -154,7 +154,8 @@ def test_a_table_of_numbers_categories_and_text(folder, tmp_path, capsys):
 
     model, table = load(folder / "table.npz"), pd.DataFrame(ROWS, columns=["id", "weight", "colour", "review", "grade"])
     model[1].partial_fit(model[0].transform(table), np.where(y > 0, "a", "not a"))
-    assert_planes(model[1], reference.train(features, y, margin=0.37, max_iter=4).last(), 1e-9)
+    assert model.classes_.tolist() == ["a", "not a"]  # Sorted, so that here a positive score means "not a".
+    assert_planes(model[1], reference.train(features, -y, margin=0.37, max_iter=4).last(), 1e-9)
 
 
 def test_a_libsvm_file_that_counts_from_zero(folder, tmp_path, capsys):

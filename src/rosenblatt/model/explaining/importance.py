@@ -19,6 +19,7 @@ from rosenblatt.model.pipelines import Model, schema_of
 
 def importance(model: Model, blocks: Iterable[Matrix]) -> dict[str, float]:
     """From each column to its importance on these encoded rows, the greatest first. It reads each block once."""
+    model = model.to_sklearn() if hasattr(model, "to_sklearn") else model
     linear = Linear.of(model)
     return Ranking(linear, schema_of(model).feature_names(), deviations(linear, blocks), "training rows").to_dict()
 

@@ -7,11 +7,12 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.encoding.category import CategoryPlan
-from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.errors import InputError, argument
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.model.explaining.weights import typical_features as typical_features
+from rosenblatt.model.explaining.weights import without_residue as without_residue
 from rosenblatt.model.pipelines import Model, parts
 
 
@@ -66,23 +67,3 @@ class Linear(NamedTuple):
 
 def is_linear(model: Model) -> bool:
     return hasattr(parts(model)[1], "coef_")
-
-
-def without_residue(values: np.ndarray, size: float | np.ndarray | None = None) -> np.ndarray:
-    """Zero for what rounding leaves of a sum such as 0.1 + 0.2 − 0.3. `size` is that of its terms, if known."""
-    sizes = np.abs(values)
-    return np.where(sizes < (1e-13 * sizes.max(initial=0) if size is None else 1e-11 * size), 0.0, values)
-
-
-def typical_features(plan: Plan) -> np.ndarray:
-    """What a cell is compared with: the mean of numbers, the training rows' mix of categories, or an empty text.
-
-    A number can be added to all the weights of a column of categories and taken from the intercept, and no score
-    changes. So one such weight means nothing, and only its distance from the others does.
-    """
-    if isinstance(plan, NumberPlan) and not plan.knots:  # A curve's features are centred already.
-        return plan.encode(Column(plan.column, np.array([plan.fill])))[0]
-    if isinstance(plan, CategoryPlan):
-        counts = np.array(plan.counts or [1] * plan.width, float)
-        return counts / counts.sum()
-    return np.zeros(plan.width)

@@ -18,7 +18,7 @@ Arrays = dict[str, np.ndarray]
 Contents = tuple[dict[str, Any], Arrays]  # the header and the arrays
 Location = str | os.PathLike[str]
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 8 * 2**30  # unpacked
 MAX_HEADER_BYTES = 64 * 2**20  # Parsed, JSON may take twenty times its size.
 _HEADER = "rosenblatt"
@@ -78,7 +78,7 @@ def _unpack(archive: ZipFile, path: Location) -> Contents:
         raise _foreign(path)
     _check_size(path, "the description of the columns and labels", entries[_HEADER].file_size, MAX_HEADER_BYTES)
     header = json.loads(_array(archive, entries.pop(_HEADER)).tobytes())
-    _check_version(header, path)
+    check_version(header, path)
 
     size = sum(entry.file_size for entry in entries.values())
     _check_size(path, "the model", size, MAX_BYTES)
@@ -93,7 +93,7 @@ def _unpack(archive: ZipFile, path: Location) -> Contents:
     return header, {name: _array(archive, entry) for name, entry in entries.items()}
 
 
-def _check_version(header: dict[str, Any], path: Location) -> None:
+def check_version(header: dict[str, Any], path: Location) -> None:
     found = header["version"]
     if type(found) is not int or found < 1:
         raise ValueError("it has no format version")

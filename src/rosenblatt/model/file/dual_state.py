@@ -1,18 +1,18 @@
 """The entries of a `DualPerceptron`: its kernel, its support vectors and their α, and the voters of a vote."""
 
-from typing import Any
+from typing import Any, Literal
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
-from rosenblatt.estimators.dual import DualPerceptron
-from rosenblatt.estimators.fitted import kernel_of, signed_alpha, voters_of
 from rosenblatt.fitting.dual_fit import dual_attributes
 from rosenblatt.fitting.inputs import Matrix
 from rosenblatt.fitting.lifecycle import Attributes
 from rosenblatt.labels import positive_classes
 from rosenblatt.model.file.archive import MAX_BYTES, Arrays
-from rosenblatt.model.file.entries import count, require, take_floats, take_integers, typed
+from rosenblatt.model.file.entries import Count, NotNegative, PositiveCount, require, take_floats, take_integers
 from rosenblatt.training.keeping.votes import Voters
 from rosenblatt.training.kernels import Kernel
 from rosenblatt.training.state import NO_RIVAL, UPDATE
@@ -20,22 +20,41 @@ from rosenblatt.training.state import NO_RIVAL, UPDATE
 _LARGEST = 2**63 - 1
 
 
-def store(estimator: DualPerceptron) -> tuple[dict[str, Any], Arrays]:
-    kernel, vectors, voters = kernel_of(estimator), estimator.support_vectors_, voters_of(estimator)
+class _KernelEntries(Struct):
+    kind: Literal["linear", "poly", "rbf", "precomputed"]
+    degree: Count
+    gamma: NotNegative
+    coef0: float
+    capacity: Count
+
+
+class _VoteEntries(Struct):
+    joint: bool
+    fit_intercept: bool
+
+
+class _DualEntries(Struct):
+    kernel: _KernelEntries
+    n_rows: PositiveCount
+    voters: _VoteEntries | None
+
+
+def store(attributes: Attributes) -> tuple[dict[str, Any], Arrays]:
+    kernel, vectors, voters = attributes["_kernel"], attributes["support_vectors_"], attributes["_voters"]
     state: dict[str, Any] = {
         "kernel": {name: getattr(kernel, name) for name in ("kind", "degree", "gamma", "coef0")},
-        "n_rows": estimator.alpha_.shape[-1],
-        "voters": voters and {"joint": voters.joint, "fit_intercept": voters.fit_intercept},
+        "n_rows": attributes["alpha_"].shape[-1],
+        "voters": voters and {name: getattr(voters, name) for name in _VoteEntries.__struct_fields__},
     }
     state["kernel"]["capacity"] = min(kernel.capacity, _LARGEST)
-    arrays = {"support": estimator.support_, "signed_alpha": signed_alpha(estimator)}
-    arrays["intercept"] = np.asarray(estimator.intercept_, np.float64)
+    arrays = {"support": attributes["support_"], "signed_alpha": attributes["_signed"]}
+    arrays["intercept"] = np.asarray(attributes["intercept_"], np.float64)
     if sparse.issparse(vectors):
         arrays |= {f"vectors_{part}": getattr(vectors, part) for part in ("data", "indices", "indptr")}
     elif kernel.kind != "precomputed":
         arrays["vectors"] = vectors
-    if hasattr(estimator, "coef_"):
-        arrays["coef"] = estimator.coef_
+    if attributes["_coef"] is not None:
+        arrays["coef"] = attributes["_coef"]
     if voters:
         arrays |= {f"voters_{field}": voters.updates[field] for field in ("row", "plane", "rival", "time", "step")}
         arrays["voters_clock"] = voters.clocks
@@ -43,7 +62,8 @@ def store(estimator: DualPerceptron) -> tuple[dict[str, Any], Arrays]:
 
 
 def restore(state: dict[str, Any], arrays: Arrays, n_classes: int, width: int) -> Attributes:
-    planes, rows, kernel = len(positive_classes(n_classes)), count(state, "n_rows", 1), _kernel(state["kernel"])
+    entries, planes = msgspec.convert(state, _DualEntries), len(positive_classes(n_classes))
+    rows, kernel = entries.n_rows, Kernel(**msgspec.structs.asdict(entries.kernel))
     precomputed = kernel.kind == "precomputed"
     require(8 * planes * rows <= MAX_BYTES and (rows == width or not precomputed), "n_rows")
     support = take_integers(arrays, "support", (None,), high=rows)
@@ -52,15 +72,9 @@ def restore(state: dict[str, Any], arrays: Arrays, n_classes: int, width: int) -
     signed[:, support] = take_floats(arrays, "signed_alpha", (planes, len(support)))
     intercept = take_floats(arrays, "intercept", (planes,))
     vectors = np.empty((0, 0)) if precomputed else _vectors(arrays, len(support), width)
-    voters = None if state["voters"] is None else _voters(state["voters"], arrays, planes, len(support))
+    voters = None if entries.voters is None else _voters(entries.voters, arrays, planes, len(support))
     coef = take_floats(arrays, "coef", (planes, width)) if kernel.kind == "linear" and not voters else None
     return dual_attributes(kernel, signed, intercept, support, vectors, coef, voters)
-
-
-def _kernel(stored: dict[str, Any]) -> Kernel:
-    require(stored["kind"] in ("linear", "poly", "rbf", "precomputed") and typed(stored, "gamma", float) >= 0, "kernel")
-    gamma, coef0 = float(stored["gamma"]), float(typed(stored, "coef0", float))
-    return Kernel(stored["kind"], count(stored, "degree"), gamma, coef0, count(stored, "capacity"))
 
 
 def _vectors(arrays: Arrays, height: int, width: int) -> Matrix:
@@ -73,9 +87,9 @@ def _vectors(arrays: Arrays, height: int, width: int) -> Matrix:
     return sparse.csr_matrix((data, indices, starts), shape=(height, width))
 
 
-def _voters(stored: dict[str, Any], arrays: Arrays, planes: int, vectors: int) -> Voters:
-    joint, rows = typed(stored, "joint", bool), take_integers(arrays, "voters_row", (None,), high=vectors)
-    rivals = (0, planes) if joint else (NO_RIVAL, NO_RIVAL + 1)
+def _voters(stored: _VoteEntries, arrays: Arrays, planes: int, vectors: int) -> Voters:
+    rows = take_integers(arrays, "voters_row", (None,), high=vectors)
+    rivals = (0, planes) if stored.joint else (NO_RIVAL, NO_RIVAL + 1)
     updates = np.zeros(len(rows), UPDATE)
     updates["row"] = rows
     updates["plane"] = take_integers(arrays, "voters_plane", rows.shape, high=planes)
@@ -83,4 +97,4 @@ def _voters(stored: dict[str, Any], arrays: Arrays, planes: int, vectors: int) -
     updates["time"] = take_integers(arrays, "voters_time", rows.shape)
     updates["step"] = take_floats(arrays, "voters_step", rows.shape)
     clocks = take_integers(arrays, "voters_clock", (planes,)).astype(np.int64)
-    return Voters(updates, clocks, joint, typed(stored, "fit_intercept", bool))
+    return Voters(updates, clocks, **msgspec.structs.asdict(stored))

@@ -1,16 +1,19 @@
 """Checks on the entries of a model file. Compiled code trusts shapes and indices, and the rest trusts types."""
 
-import math
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
+from msgspec import Meta
 
 from rosenblatt.model.file.archive import Arrays
 
 # What an entry that is missing, or is not what it should be, may raise.
-FAULTS = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
+FAULTS = (msgspec.ValidationError, KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 Scalar = str | bool | int | float
+Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+PositiveCount = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+NotNegative = Annotated[float, Meta(ge=0)]
 Shape = tuple[int | None, ...]  # None stands for any length.
 
 
@@ -21,25 +24,15 @@ def require(holds: object, entry: str) -> None:
 
 def typed(parent: dict[str, Any], name: str, kind: Any) -> Any:
     """An entry of the header, which must fit an annotation such as `list[str] | None`."""
-    require(fits(parent[name], kind), name)
-    return parent[name]
+    try:
+        return msgspec.convert(parent[name], kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"the entry {name} is not valid: {error}") from None
 
 
 def count(parent: dict[str, Any], name: str, least: int = 0) -> int:
-    require(least <= typed(parent, name, int) < 2**63, name)
+    require(typed(parent, name, Count) >= least, name)
     return int(parent[name])
-
-
-def fits(value: Any, kind: Any) -> bool:
-    """Whether JSON fits an annotation. A `float` must be finite, and a boolean is no number."""
-    if isinstance(kind, UnionType):
-        return any(fits(value, choice) for choice in get_args(kind))
-    if get_origin(kind) is list:
-        (item_kind,) = get_args(kind)
-        return type(value) is list and all(fits(item, item_kind) for item in value)
-    if kind is float:
-        return type(value) in (int, float) and math.isfinite(value)
-    return fits(value, Scalar | None) if kind is Any else type(value) is kind
 
 
 def take_floats(arrays: Arrays, name: str, shape: Shape) -> np.ndarray:
@@ -64,25 +57,11 @@ def take(arrays: Arrays, name: str, shape: Shape, kinds: str) -> np.ndarray:
     return array
 
 
-def by_part(arrays: Arrays) -> dict[str, Arrays]:
-    """The arrays of the estimator and those of the encoder, each under its own name."""
-    parts: dict[str, Arrays] = {"perceptron": {}, "encoder": {}}
-    for name, array in arrays.items():
-        part, _, own_name = name.partition(".")
-        require(part in parts, name)
-        parts[part][own_name] = array
-    return parts
+def prefixed(part: str, arrays: Arrays) -> Arrays:
+    return {f"{part}.{name}": array for name, array in arrays.items()}
 
 
-def take_classes(state: dict[str, Any], arrays: Arrays) -> np.ndarray:
-    labels = typed(state, "classes", list[Scalar] | None)
-    classes = take(arrays, "classes", (None,), "biufSUMm") if labels is None else np.array(labels, dtype=object)
-    require(len(np.unique(classes)) == len(classes) > 1 and (classes == classes).all(), "classes")
-    return classes
-
-
-def temperature_in(state: dict[str, Any]) -> float | None:
-    if state.get("temperature") is None:  # Format 1 has no such entry.
-        return None
-    require(typed(state, "temperature", float) > 0, "temperature")
-    return float(state["temperature"])
+def take_part(arrays: Arrays, part: str) -> Arrays:
+    """Remove the arrays that `prefixed` named for this part, and return them under their own names."""
+    prefix = f"{part}."
+    return {name.removeprefix(prefix): arrays.pop(name) for name in list(arrays) if name.startswith(prefix)}

@@ -1,103 +1,128 @@
-"""A fitted estimator as JSON and plain arrays, and back. docs/model-file.md lists the entries."""
+"""A trained perceptron as JSON and plain arrays, and back. docs/model-file.md lists the entries."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
+from msgspec import Meta, Struct
 
-from rosenblatt.errors import InputError
-from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.estimators.dual import DualPerceptron
-from rosenblatt.estimators.fitted import kernel_of, with_attributes
-from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.fitting.lifecycle import Attributes
-from rosenblatt.model.file import dual_state, primal_state
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.fitting.defaults import DualArguments, PrimalArguments
+from rosenblatt.model.file import primal_state
 from rosenblatt.model.file.archive import Arrays
 from rosenblatt.model.file.entries import (
+    Count,
+    NotNegative,
     Scalar,
-    count,
-    fits,
     require,
     take,
-    take_classes,
+    take_floats,
     take_integers,
-    temperature_in,
     typed,
 )
 
-_FORMS = {"Perceptron": (Perceptron, primal_state), "DualPerceptron": (DualPerceptron, dual_state)}
-_OUTCOME = ("converged", "stop_reason", "kept", "n_iter", "n_updates")
 _MERSENNE_KEYS = 624
+_OF_EACH_CLASS = ("offsets", "shares")
 
 
-def check_storable(estimator: BasePerceptron) -> None:
-    if type(estimator) not in (Perceptron, DualPerceptron):
-        raise InputError(
-            "save(model, path) takes a Perceptron, a DualPerceptron, or a Pipeline of a TableEncoder and one, "
-            f"but got the type {type(estimator).__module__}.{type(estimator).__name__}."
-        )
-    check_is_fitted(estimator)
-    if type(estimator) is DualPerceptron and (callable(estimator.kernel) or callable(kernel_of(estimator).kind)):
-        raise InputError("A callable kernel is code, which a model file never holds. Use kernel='precomputed'.")
-    if absent := [name for name in ("classes_", "n_features_in_", "intercept_") if not hasattr(estimator, name)]:
-        raise InputError(f"The model has no {' and no '.join(absent)}. Fit it, or assign what is missing.")
+class _Outcome(Struct):
+    converged: bool
+    stop_reason: Literal["converged", "max_iter", "max_updates", "no_improvement"]
+    kept: Literal["last", "average", "pocket", "vote"]
+    n_iter: Count
+    n_updates: Count
 
 
-def store(estimator: BasePerceptron) -> tuple[dict[str, Any], Arrays]:
-    classes, names = np.asarray(estimator.classes_), getattr(estimator, "feature_names_in_", None)
-    trained = all(hasattr(estimator, f"{name}_") for name in _OUTCOME)
+class _Findings(Struct):
+    """Each is the attribute of that name with an underscore after it, or None where the model lacks it."""
+
+    t: NotNegative | None
+    margin: NotNegative | None
+    temperature: Annotated[float, Meta(gt=0)] | None
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None
+    decision: str | None
+    importance: dict[str, float] | None
+    importance_basis: str | None
+
+
+class _Entries(Struct):
+    type: Literal["Perceptron", "DualPerceptron"]
+    arguments: dict[str, Any]
+    classes: list[Scalar] | None
+    n_features: Count
+    feature_names: list[str] | None
+    outcome: _Outcome | None
+
+
+class _Generator(Struct):
+    keys: Annotated[list[Count], Meta(min_length=_MERSENNE_KEYS, max_length=_MERSENNE_KEYS)]
+    position: Annotated[int, Meta(ge=0, le=_MERSENNE_KEYS)]  # NumPy would read past the keys.
+    normal: float | None
+
+
+def store(classifier: Classifier) -> tuple[dict[str, Any], Arrays]:
+    attributes, classes = classifier.attributes, np.asarray(classifier.classes)
+    names = attributes.get("feature_names_in_")
+    outcome = {name: attributes.get(f"{name}_") for name in _Outcome.__struct_fields__}
     state = {
-        "type": type(estimator).__name__,
-        "arguments": {name: store_argument(value) for name, value in estimator.get_params(deep=False).items()},
+        "type": "DualPerceptron" if classifier.is_dual else "Perceptron",
+        "arguments": {name: store_argument(value) for name, value in sorted(classifier.arguments.items())},
         "classes": classes.tolist() if classes.dtype.hasobject else None,
-        "n_features": estimator.n_features_in_,
+        "n_features": attributes["n_features_in_"],
         "feature_names": None if names is None else list(names),
-        "outcome": {name: getattr(estimator, f"{name}_") for name in _OUTCOME} if trained else None,
-        "t": getattr(estimator, "t_", None),
-        **{name: getattr(estimator, f"{name}_", None) for name in ("margin", "temperature", "importance")},
+        "outcome": None if None in outcome.values() else outcome,
+        **{name: attributes.get(f"{name}_") for name in _Findings.__struct_fields__},
     }
     arrays = {} if classes.dtype.hasobject else {"classes": classes}
-    if hasattr(estimator, "mistakes_"):
-        arrays |= {"mistakes": np.asarray(estimator.mistakes_), "loss_curve": np.asarray(estimator.loss_curve_)}
-    own_state, own_arrays = _FORMS[type(estimator).__name__][1].store(estimator)
+    for name in ("mistakes", "loss_curve", *_OF_EACH_CLASS):
+        if attributes.get(f"{name}_") is not None:
+            arrays[name] = np.asarray(attributes[f"{name}_"])
+    own_state, own_arrays = _form(classifier.is_dual).store(attributes)
     return state | own_state, arrays | own_arrays
 
 
-def restore(state: dict[str, Any], arrays: Arrays) -> BasePerceptron:
-    """The estimator. It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`."""
-    require(state["type"] in _FORMS, "type")
-    kind, form = _FORMS[state["type"]]
+def restore(state: dict[str, Any], arrays: Arrays, is_learning: bool) -> Classifier:
+    """It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`.
+
+    Only a model that `is_learning` may have seen a single class, or no feature yet.
+    """
+    entries = msgspec.convert(state, _Entries)
+    is_dual, width = entries.type == "DualPerceptron", entries.n_features
     # Their values are left for `fit` to check: a later release that allows fewer must still open the file.
-    estimator = kind(**{name: restore_argument(name, value) for name, value in state["arguments"].items()})
-    classes, width = take_classes(state, arrays), count(state, "n_features", 1)
-    attributes = {"classes_": classes, "n_features_in_": width} | _history(state, arrays)
-    if (names := typed(state, "feature_names", list[str] | None)) is not None:
-        require(len(names) == width, "feature_names")
-        attributes["feature_names_in_"] = np.array(names, dtype=object)
-    return with_attributes(estimator, attributes | form.restore(state, arrays, len(classes), width))
+    given = {name: restore_argument(name, value) for name, value in entries.arguments.items()}
+    arguments = vars(DualArguments(**given) if is_dual else PrimalArguments(**given))
 
-
-def _history(state: dict[str, Any], arrays: Arrays) -> Attributes:
-    found: Attributes = {}
-    if (outcome := state["outcome"]) is not None:
-        require(outcome["stop_reason"] in ("converged", "max_iter", "max_updates", "no_improvement"), "stop_reason")
-        require(outcome["kept"] in ("last", "average", "pocket", "vote"), "kept")
-        typed(outcome, "converged", bool), count(outcome, "n_iter"), count(outcome, "n_updates")
-        found |= {f"{name}_": outcome[name] for name in _OUTCOME}
-    for name in ("t", "margin"):
-        if (value := typed(state, name, float | None)) is not None:
-            require(value >= 0, name)
-            found[f"{name}_"] = float(value)
-    if (temperature := temperature_in(state)) is not None:
-        found["temperature_"] = temperature
-    if (importance := state.get("importance")) is not None:  # Format 1 has no such entry.
-        require(isinstance(importance, dict) and fits(list(importance.values()), list[float]), "importance")
-        found["importance_"] = {name: float(value) for name, value in importance.items()}
+    classes = _classes(entries.classes, arrays)
+    require(len(classes) > 1 or (is_learning and len(classes)), "classes")
+    require(width or is_learning, "n_features")
+    found: dict[str, Any] = {"classes": classes, "n_features_in": width}
+    if entries.feature_names is not None:
+        require(len(entries.feature_names) == width, "feature_names")
+        found["feature_names_in"] = np.array(entries.feature_names, dtype=object)
+    if entries.outcome:
+        found |= msgspec.structs.asdict(entries.outcome)
+    found |= msgspec.structs.asdict(msgspec.convert(state, _Findings))
+    found |= {name: take_floats(arrays, name, classes.shape) for name in _OF_EACH_CLASS if name in arrays}
     if "mistakes" in arrays:
-        found["mistakes_"] = take_integers(arrays, "mistakes", (None,))
-        found["loss_curve_"] = take(arrays, "loss_curve", found["mistakes_"].shape, "f")
-    return found
+        found["mistakes"] = take_integers(arrays, "mistakes", (None,))
+        found["loss_curve"] = take(arrays, "loss_curve", found["mistakes"].shape, "f")
+    attributes = {f"{name}_": value for name, value in found.items() if value is not None}
+    return Classifier(arguments, attributes | _form(is_dual).restore(state, arrays, len(classes), width))
+
+
+def _form(is_dual: bool) -> Any:
+    if not is_dual:
+        return primal_state
+    from rosenblatt.model.file import dual_state  # Kernels need Numba, which is slow to import.
+
+    return dual_state
+
+
+def _classes(labels: list[Scalar] | None, arrays: Arrays) -> np.ndarray:
+    classes = take(arrays, "classes", (None,), "biufSUMm") if labels is None else np.array(labels, dtype=object)
+    require(len(set(classes.tolist())) == len(classes) and (classes == classes).all(), "classes")
+    return classes
 
 
 def store_argument(value: Any) -> Any:
@@ -113,14 +138,12 @@ def store_argument(value: Any) -> Any:
 
 
 def restore_argument(name: str, value: Any) -> Any:
-    if name == "class_weight" and fits(value, list[list[Scalar]]):
-        require(all(len(pair) == 2 and fits(pair[1], float | bool) for pair in value), name)
-        return dict(value)
+    if name == "class_weight" and isinstance(value, list):
+        return dict(typed({name: value}, name, list[tuple[Scalar, int | float | bool]]))
     if name == "random_state" and isinstance(value, dict):
-        keys, position = typed(value, "keys", list[int]), count(value, "position")
-        require(position <= len(keys) == _MERSENNE_KEYS and any(keys), name)  # NumPy would read past the keys.
-        normal, generator = typed(value, "normal", float | None), np.random.RandomState()
-        generator.set_state(("MT19937", np.array(keys, np.uint32), position, normal is not None, normal or 0.0))
+        stored, generator = msgspec.convert(value, _Generator), np.random.RandomState()
+        require(any(stored.keys), name)
+        keys = np.array(stored.keys, np.uint32)
+        generator.set_state(("MT19937", keys, stored.position, stored.normal is not None, stored.normal or 0.0))
         return generator
-    require(fits(value, Scalar | None), name)
-    return value
+    return typed({name: value}, name, Scalar | None)

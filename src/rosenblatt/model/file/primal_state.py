@@ -3,11 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from rosenblatt.estimators.fitted import planes_of, resumption_of
-from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.fitting.lifecycle import Attributes
 from rosenblatt.fitting.start import Resumption
 from rosenblatt.labels import positive_classes
 from rosenblatt.model.file.archive import Arrays
@@ -16,13 +12,14 @@ from rosenblatt.training.keeping.weights import Weights
 from rosenblatt.training.state import new_planes
 
 _COUNTS, _AMOUNTS = ("updates", "clock"), ("lag_intercept", "owed")  # one for each plane
+Attributes = dict[str, Any]
 
 
-def store(estimator: Perceptron) -> tuple[dict[str, Any], Arrays]:
-    state = {"sparse_coef": sparse.issparse(estimator.coef_)}
-    coef, intercept = planes_of(estimator)
+def store(attributes: Attributes) -> tuple[dict[str, Any], Arrays]:
+    state = {"sparse_coef": attributes.get("_sparsified", False)}
+    coef, intercept = attributes["coef_"], attributes["intercept_"]
     arrays = {"coef": coef, "intercept": intercept}
-    if resumption := resumption_of(estimator):
+    if resumption := attributes.get("_resumption"):
         last = resumption.last
         arrays |= {f"last_{field}": last.planes[field] for field in _COUNTS + _AMOUNTS}
         if resumption.coef is not None and resumption.describes(coef, intercept):
@@ -35,7 +32,9 @@ def restore(state: dict[str, Any], arrays: Arrays, n_classes: int, width: int) -
     planes = new_planes(positive_classes(n_classes))
     shape = len(planes), width
     coef, intercept = take_floats(arrays, "coef", shape), take_floats(arrays, "intercept", planes.shape)
-    kept = {"coef_": sparse.csr_matrix(coef) if typed(state, "sparse_coef", bool) else coef, "intercept_": intercept}
+    kept: Attributes = {"coef_": coef, "intercept_": intercept}
+    if typed(state, "sparse_coef", bool):
+        kept["_sparsified"] = True
     if "last_updates" not in arrays:
         return kept
     for field in _COUNTS + _AMOUNTS:

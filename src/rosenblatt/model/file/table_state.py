@@ -3,36 +3,42 @@
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 
+from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.kinds import LISTS
 from rosenblatt.encoding.plan import Plan
-from rosenblatt.encoding.settled import Encoding
 from rosenblatt.model.file.archive import Arrays
-from rosenblatt.model.file.entries import Scalar, fits, require, take, take_floats, take_integers, typed
+from rosenblatt.model.file.entries import Scalar, require, take, take_floats, take_integers, typed
 from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.values import FIRST, LATEST
 
-_DECIMALS = (None, "point", "comma")
 _annotations: Callable[[type], dict[str, type]] = cache(get_type_hints)
+
+
+class _Entries(Struct):
+    parameters: dict[str, Scalar | list[str | int] | None]
+    named: bool
+    keep_case: bool
+    decimal: Literal["point", "comma"] | None
+    plans: list[dict[str, Any]]
 
 
 def restore_encoding(state: dict[str, Any], arrays: Arrays) -> Encoding:
     """It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`."""
+    entries = msgspec.convert(state, _Entries)
     text, sizes = take(arrays, "values", (None,), "u"), take_floats(arrays, "sizes", (None,))
-    ends = take_integers(arrays, "value_ends", (None,))
+    ends, counts = (take_integers(arrays, name, (None,)) for name in ("value_ends", "value_counts"))
     length = len(text.tobytes().decode(errors="surrogatepass"))
     require((np.diff(ends) >= 0).all() and ends.max(initial=0) == length, "value_ends")
-    require((sizes >= 0).all() and bool(typed(state, "plans", list)) != bool(len(sizes)), "sizes")
-    require(fits([state["named"], state["keep_case"]], list[bool]) and state["decimal"] in _DECIMALS, "encoder")
-    require(fits(list(state["parameters"].values()), list[Scalar | list[str | int] | None]), "parameters")
-    require(state["plans"] or not state["named"], "named")
+    require((sizes >= 0).all() and not (entries.plans and len(sizes)), "sizes")
+    require(not (entries.named and len(sizes)), "named")
 
-    own = {"values": text, "value_ends": ends, "sizes": sizes}
-    if "value_counts" in arrays:
-        own["value_counts"] = take_integers(arrays, "value_counts", (None,))
-    encoding = Encoding.from_state(state, own)
+    encoding = Encoding.from_state(state, {"values": text, "value_ends": ends, "value_counts": counts, "sizes": sizes})
     for plan in encoding.plans:
         _check_fields(plan, unchecked=LISTS)  # Those come from the arrays.
     require(len({plan.column for plan in encoding.plans}) == len(encoding.plans), "plans")
@@ -42,7 +48,8 @@ def restore_encoding(state: dict[str, Any], arrays: Arrays) -> Encoding:
 def restore_schema(stored: dict[str, Any]) -> Schema:
     schema = Schema.from_json(stored)
     _check_fields(schema)
-    require(schema.decimal in _DECIMALS and schema.first_index in (None, 0, 1), "schema")
+    require(schema.decimal in (None, "point", "comma") and schema.first_index in (None, 0, 1), "schema")
+    require(FIRST <= schema.value_rule <= LATEST, "value_rule")
     require(len(schema.features) in (0, schema.width) and None not in schema.labels, "schema")
     require(schema.delimiter is None or len(schema.delimiter) == 1, "delimiter")
     return schema
@@ -51,4 +58,4 @@ def restore_schema(stored: dict[str, Any]) -> Schema:
 def _check_fields(record: Plan | Schema, unchecked: Sequence[str] = ()) -> None:
     for field in fields(record):
         if field.name not in unchecked:
-            require(fits(getattr(record, field.name), _annotations(type(record))[field.name]), field.name)
+            typed(vars(record), field.name, _annotations(type(record))[field.name])

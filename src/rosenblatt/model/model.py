@@ -1,0 +1,207 @@
+"""`Model`: the one thing that every job holds."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import numpy as np
+
+from rosenblatt.choosing.calibration import probabilities
+from rosenblatt.errors import InputError
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.labels import Label, winners
+from rosenblatt.model.file import archive, parts_state
+from rosenblatt.model.file.archive import Location
+from rosenblatt.model.parts import Parts
+from rosenblatt.model.records import RecordScorer
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+    from rosenblatt.encoding.encoding import Encoding
+    from rosenblatt.encoding.frames import Table
+    from rosenblatt.estimators.base import BasePerceptron
+    from rosenblatt.matrix_checks import Matrix
+    from rosenblatt.reading.schema import Schema
+
+AnyModel: TypeAlias = "Model | Location | Pipeline | BasePerceptron"
+
+
+class Model:
+    """A whole model: how a file is read, the encoding, the weights, the probabilities and the decision.
+
+    It needs no scikit-learn. `predict_one` and `predict_proba_one` are named, and behave, as river's are.
+
+    Examples
+    --------
+    >>> import rosenblatt
+    >>> _ = rosenblatt.train("example:textbook", textbook=True, output="book.npz")
+    >>> Model.load("book.npz").predict_one({"x1": 4, "x2": 3})
+    1
+    """
+
+    __module__ = "rosenblatt"
+
+    def __init__(self) -> None:
+        self._parts: Parts | None = None
+        self._scorer: RecordScorer | None = None
+
+    @classmethod
+    def load(cls, path: Location) -> Self:
+        """The model in a file that `save` or the command wrote. Nothing in the file is ever run."""
+        return cls.of_parts(parts_state.read(path))
+
+    def save(self, path: Location) -> None:
+        """Write the model to exactly this path. If writing fails, the file that was there stays."""
+        archive.write(path, *self._packed())
+
+    def predict_one(self, x: Mapping[str, Any]) -> Label | None:
+        """The label of one record, in which a missing key is a gap. None if the model has seen nothing."""
+        return None if self._parts is None else self._record_scorer().label(x)
+
+    def predict_proba_one(self, x: Mapping[str, Any]) -> dict[Label, float]:
+        """From each class to its probability for one record. Empty if the model has seen nothing."""
+        return {} if self._parts is None else self._record_scorer().probabilities(x)
+
+    def to_sklearn(self) -> "Pipeline | BasePerceptron":
+        """The model as scikit-learn's pipeline of a `TableEncoder` and an estimator, or as the estimator alone."""
+        from rosenblatt.model.pipelines import estimator_from, in_sorted_order
+
+        return estimator_from(in_sorted_order(self.parts))
+
+    def __repr__(self) -> str:
+        return "Model()" if self._parts is None else f"<Model of {len(self.classes):,} classes>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds what a file holds, and so outlives a release as a file does."""
+        header, arrays = self._packed()
+        return {"header": header, "arrays": arrays}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        header = json.loads(state["header"])
+        archive.check_version(header, "The pickle")
+        Model.__init__(self)
+        self._parts = parts_state.unpacked("The pickle", (header, state["arrays"]), parts_state.restore)
+
+    # The rest is for the package's own jobs.
+
+    @classmethod
+    def of(cls, schema: "Schema", encoding: "Encoding | None", classifier: Classifier) -> Self:
+        return cls.of_parts(Parts(schema, encoding, classifier))
+
+    @classmethod
+    def of_parts(cls, parts: Parts | None) -> Self:
+        model = cls()
+        model._parts = parts
+        return model
+
+    @property
+    def parts(self) -> Parts:
+        if self._parts is None:
+            raise InputError("The model has seen no rows yet. Let it learn from some first.")
+        return self._parts
+
+    @property
+    def schema(self) -> "Schema":
+        return self.parts.schema
+
+    @property
+    def encoding(self) -> "Encoding | None":
+        return self.parts.encoding
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.parts.classifier
+
+    @property
+    def classes(self) -> list[Label]:
+        """With two, a positive score means the second."""
+        return list(self.classifier.classes.tolist())
+
+    @property
+    def has_probabilities(self) -> bool:
+        return "temperature_" in self.classifier.attributes
+
+    @property
+    def is_linear(self) -> bool:
+        return self.classifier.coef is not None
+
+    @property
+    def needed(self) -> list[str]:
+        """The columns of a table that give features."""
+        return self.encoding.needed if self.encoding else []
+
+    def with_attributes(self, **attributes: object) -> "Model":
+        """The same model with more that was learnt of it, such as `importance_`."""
+        schema, encoding, classifier = self.parts
+        return Model.of(schema, encoding, Classifier(classifier.arguments, {**classifier.attributes, **attributes}))
+
+    def feature_names(self) -> list[str]:
+        columns = self.schema.feature_names()
+        return columns if self.encoding is None else self.encoding.feature_names(columns)
+
+    def planes_in_file_units(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The weights and intercepts that apply to the unscaled values. None if the model is not linear."""
+        if (coef := self.classifier.coef) is None:
+            return None
+        offset, scale = self.encoding.units() if self.encoding else (np.zeros(coef.shape[1]), 1.0)
+        weights = coef.astype(float) / scale
+        return weights, self.classifier.attributes["intercept_"] - weights @ offset
+
+    def features(self, X: "Table", quiet: bool = False) -> "Matrix":
+        """The rows of a table as the classifier takes them."""
+        from rosenblatt.model.bare_rows import as_features
+
+        return self.encoding.features(X, quiet) if self.encoding else as_features(X, self.classifier)
+
+    def scores(self, X: "Table", quiet: bool = False) -> np.ndarray:
+        """A column for each plane."""
+        return self.scores_of(self.features(X, quiet))
+
+    def scores_of(self, features: "Matrix") -> np.ndarray:
+        from rosenblatt.fitting.inputs import overflow
+
+        if not np.isfinite(scores := self.classifier.scores(features)).all():
+            raise overflow(features)
+        return scores
+
+    def decisions(self, scores: np.ndarray) -> np.ndarray:
+        """The number of each row's predicted class."""
+        return np.minimum(winners(scores), len(self.classifier.classes) - 1)  # It may have seen only one so far.
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray | None:
+        """A column for each class. None if the model has no probabilities."""
+        attributes = self.classifier.attributes
+        if "temperature_" not in attributes:
+            return None
+        if len(self.classifier.classes) == 1:
+            return np.ones((len(scores), 1))
+        return probabilities(scores, attributes["temperature_"], attributes.get("offsets_"))
+
+    def importance(self, blocks: Iterable["Matrix"]) -> dict[str, float]:
+        """From each column of a linear model to its importance on these encoded rows, the greatest first."""
+        from rosenblatt.model.explaining.importance import importance
+
+        return importance(self, blocks)
+
+    def _packed(self) -> tuple[bytes, archive.Arrays]:
+        return parts_state.packed(partial(parts_state.store, self._parts))
+
+    def _record_scorer(self) -> RecordScorer:
+        scorer, parts = self._scorer, self.parts
+        if scorer is None or scorer.parts is not parts:
+            scorer = self._scorer = RecordScorer(parts)
+        return scorer
+
+
+def as_model(model: AnyModel) -> Model:
+    """The model that a `Model`, a path, a pipeline or an estimator is now. Further learning does not reach it."""
+    if isinstance(model, str | os.PathLike):
+        model = Model.load(model)
+    if isinstance(model, Model):
+        return Model.of_parts(model.parts)
+    from rosenblatt.model.pipelines import parts_of, with_positive_second
+
+    return Model.of_parts(with_positive_second(parts_of(model)))
