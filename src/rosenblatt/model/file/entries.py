@@ -1,6 +1,8 @@
 """Checks on the entries of a model file. Compiled code trusts shapes and indices, and the rest trusts types."""
 
-from typing import Annotated, Any
+from contextlib import suppress
+from types import UnionType
+from typing import Annotated, Any, get_args
 
 import msgspec
 import numpy as np
@@ -24,10 +26,11 @@ def require(holds: object, entry: str) -> None:
 
 def typed(parent: dict[str, Any], name: str, kind: Any) -> Any:
     """An entry of the header, which must fit an annotation such as `list[str] | None`."""
-    try:
-        return msgspec.convert(parent[name], kind)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"the entry {name} is not valid: {error}") from None
+    for choice in get_args(kind) if isinstance(kind, UnionType) else [kind]:  # msgspec takes no union of two lists.
+        with suppress(msgspec.ValidationError):
+            msgspec.convert(parent[name], choice)
+            return parent[name]
+    raise ValueError(f"the entry {name} is not valid")
 
 
 def count(parent: dict[str, Any], name: str, least: int = 0) -> int:
