@@ -85,7 +85,7 @@ def test_a_change_between_calls_is_honoured(change, keep):
         (np.ones((1, 19)), [7], None, "label 7"),
         (np.ones((1, 19)), [0, 1], None, "inconsistent"),
         (np.ones((1, 19)), [0], [0, 0], "two or more"),
-        (np.ones((1, 19)), [0], [0, 1, 2], "not the same"),
+        (np.ones((1, 19)), [0], [0, 2], "not the same"),
     ],
 )
 def test_a_call_that_fails_changes_nothing(row, label, classes, message):

@@ -4,6 +4,7 @@ import pickle
 import pickletools
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy, deepcopy
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer
 
 import rosenblatt
-from rosenblatt import DualPerceptron, InputError, Notice, Perceptron, load, read
+from rosenblatt import DualPerceptron, InputError, Perceptron, load, read
 from tests import reference
 
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -56,13 +57,12 @@ def test_a_model_that_kept_the_average_goes_on_averaging():
 @pytest.mark.parametrize("keep", ["last", "average"])
 def test_a_positive_class_that_sorts_first(keep, tmp_path):
     rosenblatt.train("example:wine", positive="class_0", keep=keep, epochs=50, output=tmp_path / "model")
-    with pytest.warns(Notice, match="a positive score means 'class_0'"):
-        model = load(tmp_path / "model")
+    model = load(tmp_path / "model")
     X, y = read("example:wine", positive="class_0")
     before = model.decision_function(X)
     model.set_params(perceptron__warm_start=True, perceptron__max_iter=1).fit(X, y)
     assert model.classes_.tolist() == ["class_0", "not class_0"]
-    assert np.corrcoef(model.decision_function(X), before)[0, 1] < -0.999
+    assert np.corrcoef(model.decision_function(X), before)[0, 1] > 0.999
     assert model.score(X, y) == get_scorer("roc_auc")(model, X, y) == 1
     assert CalibratedClassifierCV(FrozenEstimator(model)).fit(X, y).score(X, y) > 0.98
 
@@ -92,3 +92,43 @@ def test_no_call_from_another_thread_is_lost(weight):
 def test_a_pickle_names_public_classes_alone(make):
     texts = [text for _, text, _ in pickletools.genops(pickle.dumps(make())) if isinstance(text, str)]
     assert {text for text in texts if text.startswith("rosenblatt")} == {"rosenblatt"}
+
+
+@pytest.mark.parametrize("keep", ["last", "average"])
+@pytest.mark.parametrize("multiclass", ["ovr", "joint"])
+@pytest.mark.parametrize("known", [[2, 3], [1, 2, 3]])
+def test_a_later_call_may_name_more_classes(known, multiclass, keep):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 4, 400)
+    X, old = 6 * np.eye(4)[y] + rng.normal(size=(400, 4)), np.isin(y, known)
+    model = Perceptron(multiclass=multiclass, keep=keep, shuffle=False).partial_fit(X[old], y[old], classes=known)
+    scores, updates = model.decision_function(X), model.n_updates_
+    sure = np.flatnonzero(old & (model.predict(X) == y))[-1:]
+    wider = deepcopy(model).partial_fit(X[sure], y[sure], classes=[3, 2, 1, 0], sample_weight=1e-30)
+    assert wider.classes_.tolist() == [0, 1, 2, 3]
+    assert updates <= wider.n_updates_ <= updates + 4
+    expected = np.zeros((400, 4))
+    expected[:, known] = np.c_[-scores, scores] if len(known) == 2 else scores
+    assert_allclose(wider.decision_function(X), expected, atol=0.02 * np.abs(scores).max())
+
+    for _ in range(5):
+        model.partial_fit(X, y, classes=range(4))
+    assert model.score(X, y) > 0.97
+
+
+def test_the_new_planes_learn_by_the_plain_rule():
+    X, y = np.array([[1.0, 0], [0, 1], [-1, -1]]), np.array(["b", "c", "a"])
+    model = Perceptron(shuffle=False).partial_fit(X[:2], y[:2], classes=["b", "c"])  # w = (-1, 1), b = 0
+    model.partial_fit(X[2:], y[2:], classes=y)  # Every score is 0, so each plane is updated.
+    assert np.c_[model.coef_, model.intercept_].tolist() == [[-1, -1, 1], [2, 0, -1], [0, 2, -1]]
+
+
+@pytest.mark.parametrize("copied", [copy, deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+def test_a_copy_has_the_users_attributes_as_they_were(copied):
+    model = Perceptron(trace=True).fit(*BOOK)
+    model.notes = {"verdict": rosenblatt.separability(*BOOK), "trace": model.trace_}
+    model.notes["all"] = model.notes
+    notes = copied(model).notes
+    assert notes["verdict"].mistake_bound == pytest.approx(117)
+    assert notes["trace"].rows.tolist() == model.trace_.rows.tolist()
+    assert notes["all"] is notes

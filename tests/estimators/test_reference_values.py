@@ -36,7 +36,7 @@ def test_the_books_table():
         "update": [1, 2, 3, 4, 5, 6, 7],
         "epoch": [1, 1, 2, 3, 4, 4, 5],
         "row": [0, 2, 2, 2, 0, 2, 2],
-        "class": [1] * 7,
+        "class": [1, -1, -1, -1, 1, -1, -1],
         "y": [1, -1, -1, -1, 1, -1, -1],
         "score": [0, 7, 4, 1, -2, 5, 2],
         "w1": [3, 2, 1, 0, 3, 2, 1],
@@ -140,3 +140,9 @@ def test_kernels_separate_xor_and_circles(kernel, problem):
     model = DualPerceptron(kernel=kernel).fit(*problem)
     assert model.converged_
     assert model.score(*problem) == 1
+
+
+def test_the_table_of_one_class_against_the_rest_names_each_rows_label():
+    frame = Perceptron(shuffle=False, trace=True).fit(np.eye(3), ["a", "b", "c"]).trace_.to_frame()
+    assert frame["label"].tolist() == ["abc"[row] for row in frame["row"]]
+    assert ((frame["label"] == frame["class"]) == (frame["y"] == 1)).all()

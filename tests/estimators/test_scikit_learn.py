@@ -1,5 +1,6 @@
 """A program written for scikit-learn's Perceptron runs with ours."""
 
+import dataclasses
 import inspect
 import pickle
 
@@ -140,3 +141,11 @@ def test_a_precomputed_kernel_is_cut_both_ways_for_cross_validation():
     X, y = load_iris(return_X_y=True)
     precomputed = cross_val_score(DualPerceptron(kernel="precomputed", max_iter=9), rbf_kernel(X, gamma=0.5), y)
     assert_array_equal(precomputed, cross_val_score(DualPerceptron(kernel="rbf", gamma=0.5, max_iter=9), X, y))
+
+
+@pytest.mark.parametrize("form", [Perceptron, DualPerceptron])
+def test_the_constructor_is_an_ordinary_one(form):
+    assert inspect.signature(form).parameters["max_iter"].default == 1000
+    assert not dataclasses.is_dataclass(form)
+    with pytest.raises(TypeError, match=f"^{form.__name__}.*epochs"):
+        form(epochs=3)

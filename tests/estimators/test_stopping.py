@@ -114,3 +114,18 @@ def test_a_trace_has_limits(monkeypatch):
     with pytest.raises(InputError, match="Ask for a part"):
         model.trace_.to_frame()
     assert model.trace_.to_frame(1, 3)["w1"].tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("model", "advised", "not_advised"),
+    [
+        (Perceptron(), "separability(X, y)", "keep="),
+        (Perceptron(keep="last", fit_intercept=False), "keep='average'", "separability(X, y)"),
+        (DualPerceptron(kernel="poly", degree=1), "raise max_iter", "separability"),
+    ],
+)
+def test_the_warning_gives_only_advice_that_can_work(model, advised, not_advised):
+    with pytest.warns(ConvergenceWarning) as caught:
+        model.set_params(max_iter=3).fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    assert advised in str(caught[0].message)
+    assert not_advised not in str(caught[0].message)

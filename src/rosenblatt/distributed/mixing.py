@@ -59,6 +59,7 @@ def fit_partitions(
 ) -> Perceptron:
     """A copy of the estimator, fitted on futures of blocks."""
     fit = PrimalFit(estimator.get_params(), classes, statistics, start)
+    fit.refuse_first_rows()
     plan = WorkerPlan(fit.recipe, fit.seed, fit.factors, fit.by_feature)
     # This run sees no rows. It holds the shared weights and the counts, and says when each plane stops.
     run = Run(fit.recipe, fit.start.part(slice(None)), fit.seed)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from copy import copy
 from threading import RLock
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -20,9 +19,10 @@ from rosenblatt.choosing import splits
 from rosenblatt.choosing.calibration import probabilities
 from rosenblatt.choosing.trials import Trials
 from rosenblatt.errors import notice
+from rosenblatt.estimators.validation import checked_rows
 from rosenblatt.fitting.arguments import Arguments, arguments_of, check_arguments
 from rosenblatt.fitting.classifier import begin
-from rosenblatt.fitting.inputs import Matrix, check_lengths, checked_rows, overflow
+from rosenblatt.fitting.inputs import Matrix, check_lengths, overflow
 from rosenblatt.fitting.lifecycle import Attributes, Fit
 from rosenblatt.fitting.start import Resumption, Start
 from rosenblatt.fitting.statistics import Block
@@ -44,6 +44,7 @@ _OUTDATED = (
     "shares_",
     "importance_",
     "importance_basis_",
+    "_learning",
 )  # What one call leaves behind does not describe the next.
 _PRIVATE_PARTS: dict[str, Callable[[dict[str, Any]], object]] = {
     "_kernel": lambda stored: Kernel(**fields_of(stored, Kernel)),
@@ -54,6 +55,7 @@ _PRIVATE_PARTS: dict[str, Callable[[dict[str, Any]], object]] = {
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator):
+    fit_intercept: bool
     keep: str
     max_iter: int
     margin: float | str
@@ -104,14 +106,14 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
 
     def __getstate__(self) -> dict[str, Any]:
-        return plain({name: value for name, value in super().__getstate__().items() if name != "_shortcut"})
+        state = {name: value for name, value in super().__getstate__().items() if name != "_shortcut"}
+        return state | plain(_private_parts(state))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = restored(type(self), {name: value for name, value in state.items() if name != "_shortcut"})
-        for name, rebuild in _PRIVATE_PARTS.items():
-            if state.get(name) is not None:
-                state[name] = rebuild(state[name])
-        super().__setstate__(state)
+        """Only the estimator's own parts are rebuilt. Attributes of the user's stay as they are."""
+        parts = {name: _PRIVATE_PARTS[name](stored) for name, stored in plain(_private_parts(state)).items()}
+        state = {name: value for name, value in state.items() if name != "_shortcut"}
+        super().__setstate__(restored(type(self), {}) | state | parts)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -188,8 +190,23 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             kept = "the average of its weights" if self.kept_ == "average" else "its last weights"
             warnings.warn(
                 f"The perceptron did not converge in max_iter={self.max_iter} epochs, and keeps {kept}. "
-                "rosenblatt.separability(X, y) tells whether any plane separates the classes. If one does, scale the "
-                "features or raise max_iter; if none does, choose keep='average' or try a kernel.",
+                + self._advice_on_converging(),
                 ConvergenceWarning,
                 stacklevel=3,
             )
+
+    def _advice_on_converging(self) -> str:
+        """Only what this model does not do already, and what applies to its kernel and its classes."""
+        average = "" if self.kept_ == "average" else " On classes that overlap, keep='average' predicts better."
+        if getattr(self, "kernel", "linear") != "linear":
+            return f"If the kernel can separate the classes, raise max_iter.{average}"
+        labels, sides = ("y", "the classes") if len(self.classes_) == 2 else ("y == label", "a class from the rest")
+        through_origin = "" if self.fit_intercept else ", fit_intercept=False"
+        return (
+            f"rosenblatt.separability(X, {labels}{through_origin}) tells whether any plane separates {sides}. If one "
+            f"does, scale the features or raise max_iter; if none does, try DualPerceptron(kernel='rbf').{average}"
+        )
+
+
+def _private_parts(state: dict[str, Any]) -> dict[str, Any]:
+    return {name: state[name] for name in _PRIVATE_PARTS if state.get(name) is not None}

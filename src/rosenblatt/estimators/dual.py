@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.fitting.defaults import DualArguments
+from rosenblatt.estimators.constructors import DualConstructor
 from rosenblatt.fitting.dual_fit import dual_scores
 from rosenblatt.fitting.inputs import Matrix, checked_sample_weight
 from rosenblatt.fitting.start import Start
@@ -18,7 +18,7 @@ from rosenblatt.training.keeping.votes import Voters
 from rosenblatt.training.kernels import Kernel
 
 
-class DualPerceptron(DualArguments, BasePerceptron):
+class DualPerceptron(DualConstructor, BasePerceptron):
     """The perceptron in dual form: w = Σ α_i y_i x_i, and each mistake on row i adds eta0 to α_i.
 
     It has the training arguments of `Perceptron`, but no penalty, early stopping or starting weights.

@@ -26,8 +26,11 @@ def agreed_classes(known: np.ndarray | None, classes: ArrayLike | None) -> np.nd
             raise InputError("classes must be passed on the first call to partial_fit: list every label.")
         return known
     named = find_classes(as_labels(sorted(classes) if isinstance(classes, set) else classes))
-    if known is not None and set(named.tolist()) != set(known.tolist()):
+    if known is None:
+        return named
+    if not set(known.tolist()) <= set(named.tolist()):
         raise InputError(
-            f"classes={listed(named)} is not the same as on the last call to partial_fit: {listed(known)}."
+            f"classes={listed(named)} is not the same as on the last call to partial_fit: {listed(known)}. "
+            "It may name more classes, but must name all of those."
         )
-    return named if known is None else known
+    return named if len(named) > len(known) else known

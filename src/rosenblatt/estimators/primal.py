@@ -8,11 +8,11 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.estimators.constructors import PrimalConstructor
 from rosenblatt.estimators.partial_fit import agreed_classes, check_partial_arguments
 from rosenblatt.estimators.shortcut import find_shortcut
 from rosenblatt.estimators.validation import checked_rows, is_ready
 from rosenblatt.fitting.arguments import Arguments
-from rosenblatt.fitting.defaults import PrimalArguments
 from rosenblatt.fitting.inputs import Matrix, checked_sample_weight, overflow
 from rosenblatt.fitting.lifecycle import Attributes
 from rosenblatt.fitting.primal_fit import PrimalFit
@@ -24,7 +24,7 @@ from rosenblatt.training.scoring import linear_scores, linear_winners
 WARM_ADVICE = "For other classes, start anew with warm_start=False."
 
 
-class Perceptron(PrimalArguments, BasePerceptron):
+class Perceptron(PrimalConstructor, BasePerceptron):
     """The perceptron in primal form: at each mistake, w += eta0 * y * x and b += eta0 * y.
 
     It takes every argument of `sklearn.linear_model.Perceptron`, with the same meaning and default (`tol` aside).
@@ -99,7 +99,10 @@ class Perceptron(PrimalArguments, BasePerceptron):
     def partial_fit(
         self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """Train for one epoch on these rows, from the last weights. The first call must name all the `classes`."""
+        """Train for one epoch on these rows, from the last weights.
+
+        The first call must name the `classes`. A later one may name them again with more, whose planes start at zero.
+        """
         with self._lock():
             shortcut = self.__dict__.get("_shortcut")
             if shortcut and sample_weight is None and (attributes := shortcut.take(self, X, y, classes)):
@@ -109,7 +112,7 @@ class Perceptron(PrimalArguments, BasePerceptron):
             check_partial_arguments(arguments, hasattr(self, "margin_"))
             X, labels = self._checked(X, y, reset=not (hasattr(self, "classes_") and hasattr(self, "n_features_in_")))
             known = agreed_classes(getattr(self, "classes_", None), classes)
-            numbers = class_numbers(labels, known, "Name every class in the first call of partial_fit.")
+            numbers = class_numbers(labels, known, "To add a class, name all of them in `classes`.")
             block = Block(X, numbers, checked_sample_weight(sample_weight, len(labels)))
             fit = self._one_epoch(arguments, block, known)
             self._go_on(fit)
@@ -140,9 +143,13 @@ class Perceptron(PrimalArguments, BasePerceptron):
         return self
 
     def _one_epoch(self, arguments: Arguments, block: Block, classes: np.ndarray) -> PrimalFit:
-        start = self._going_on(len(classes))
+        earlier = getattr(self, "classes_", classes)
+        start = self._going_on(len(earlier))
         if start.resumption:
             start = start._replace(updates=start.resumption.last.planes["updates"])
+        if len(classes) > len(earlier):
+            places = class_numbers(earlier, classes).tolist()
+            start = start.with_more_classes(places, len(classes), self.multiclass == "joint")
         arguments = {**arguments, "max_iter": 1, "tol": None}
         arguments["margin"] = self.margin_ if self.margin == "auto" else self.margin
         arguments["keep"] = "last" if self.keep == "auto" and not start.averaging else self.keep
@@ -188,7 +195,7 @@ class Perceptron(PrimalArguments, BasePerceptron):
             and coef.dtype is intercept.dtype is X.dtype
             and coef.shape == shape
             and intercept.shape == shape[:1]
-            and coef.flags.c_contiguous
+            and coef.flags.forc
         ):
             return coef, intercept
         coef, intercept = self._own_arrays()

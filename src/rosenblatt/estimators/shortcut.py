@@ -111,5 +111,7 @@ def find_shortcut(estimator: BaseEstimator, arguments: Arguments, recipe: Recipe
     unusual = ("penalty", "class_weight", "max_updates", "trace", "verbose")
     if arguments["update"] != "online" or any(arguments[name] for name in unusual):
         return None
+    if not estimator.coef_.flags.c_contiguous:  # They are laid out for sparse rows.
+        return None
     # A subclass may keep an argument elsewhere, where a change to it would not be seen.
     return Shortcut(estimator, arguments, recipe) if arguments.keys() <= estimator.__dict__.keys() else None

@@ -25,8 +25,8 @@ class Classifier:
     attributes: dict[str, Any]
 
     @classmethod
-    def of(cls, fit: "Fit") -> "Classifier":
-        return cls(fit.arguments, fit.attributes())
+    def of(cls, fit: "Fit", resumable: bool = True) -> "Classifier":
+        return cls(fit.arguments, fit.attributes(resumable))
 
     @property
     def is_dual(self) -> bool:
@@ -61,7 +61,7 @@ def begin(
     from rosenblatt.fitting.statistics import RowStatistics
 
     if "kernel" in arguments:
-        return DualFit(arguments, classes, block)
+        return DualFit(arguments, classes, block, start)
     statistics = RowStatistics.of(block, classes, arguments)
     statistics.require_rows()
     fit = PrimalFit(arguments, classes, statistics, start, names)

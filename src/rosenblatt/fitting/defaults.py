@@ -1,4 +1,4 @@
-"""The one place where the default of each argument of a fit is written. The estimators inherit their constructors."""
+"""The one place where the default of each argument of a fit is written. The estimators take their constructors."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -7,6 +7,7 @@ from rosenblatt.fitting import trace
 from rosenblatt.fitting.arguments import Arguments
 from rosenblatt.fitting.inputs import Matrix, check_finite, overflow
 from rosenblatt.fitting.lifecycle import Attributes, Fit
+from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block, RowStatistics, class_factors
 from rosenblatt.training import threads
 from rosenblatt.training.dual import BlockRun, Coefficients, gram_rows
@@ -27,7 +28,7 @@ MAX_VOTERS = 20_000_000  # updates, of 40 bytes each
 class DualFit(Fit):
     """The kernel depends on the rows, so they are given at once."""
 
-    def __init__(self, arguments: Arguments, classes: np.ndarray, block: Block) -> None:
+    def __init__(self, arguments: Arguments, classes: np.ndarray, block: Block, start: Start) -> None:
         X, kind = block.X, arguments["kernel"]
         check_finite(X)
         if kind == "precomputed" and X.shape[0] != X.shape[1]:
@@ -42,11 +43,13 @@ class DualFit(Fit):
             statistics = statistics._replace(squares=float(self.kernel.diagonal(X)[rows].sum()))
         if kind == "precomputed":  # The width of the rows behind it is not known, and taken to be 10.
             statistics = statistics._replace(non_zero=10 * len(rows))
-        super().__init__(arguments, classes, statistics)
+        super().__init__(arguments, classes, statistics, Start(first_rows=start.first_rows))
         self.load(block)
 
     def load(self, block: Block) -> None:
         X, examples, kernel, count = block.X, block.examples(self.factors), self.kernel, len(block.labels)
+        self._settle_first_rows(examples)
+        self._labels = block.labels
         gram = gram_rows(kernel, X, np.arange(count), X) if count**2 <= kernel.capacity else None
         # Blocks spend their time in BLAS, which has its own threads.
         self.X, self.threads, planes = X, self.threads if gram else 1, len(self.planes)
@@ -65,7 +68,10 @@ class DualFit(Fit):
                 self._start_pocket(run, examples, gram)
             run.listeners.append(listener)
             own = examples._replace(order=examples.order.copy())
-            run.start(X, own) if isinstance(run, BlockRun) else run.load(gram, own)
+            if isinstance(run, BlockRun):
+                run.start(X, own, self.first_rows)
+            else:
+                self._load_run(run, gram, own)
 
     def _start_pocket(self, run: Run, examples: Examples, gram: Gram | None) -> None:
         def source(rows: np.ndarray) -> tuple[Gram, np.ndarray]:
@@ -77,7 +83,17 @@ class DualFit(Fit):
         self.pockets.append(Pocket(run, examples, source, path, 10 * count, most))
         run.listeners.append(self.pockets[-1])
 
-    def _kept_weights(self, kept: str) -> Attributes:
+    def _kept_weights(self, kept: str, resumable: bool) -> Attributes:
+        attributes = self._model(kept)
+        if self._logs:
+            path = Replay(None, self.start.coef, self.start.intercept, self.recipe.settings.fit_intercept)
+            attributes["trace_"] = trace.Trace(self._logs, self.classes, path, self._labels)
+        return attributes
+
+    def _kept_scores(self, kept: str, X: Matrix) -> np.ndarray:
+        return dual_scores(self._model(kept), X)
+
+    def _model(self, kept: str) -> Attributes:
         last, kind = joined([listener.weights for listener in self._coefficients]), self.kernel.kind
         signed, intercept = (
             self._pocket_weights() if self.pockets else last.average() if kept == "average" else last[:2]
@@ -90,11 +106,7 @@ class DualFit(Fit):
         if not all(np.isfinite(array).all() for array in (signed, intercept, coef) if array is not None):
             raise overflow(self.X)
         voters = self._voters(support, last.planes["clock"]) if self._votes else None
-        attributes = dual_attributes(self.kernel, signed, intercept, support, vectors, coef, voters)
-        if self._logs:
-            path = Replay(None, self.start.coef, self.start.intercept, self.recipe.settings.fit_intercept)
-            attributes["trace_"] = trace.Trace(self._logs, self.classes, path)
-        return attributes
+        return dual_attributes(self.kernel, signed, intercept, support, vectors, coef, voters)
 
     def _voters(self, support: np.ndarray, clocks: np.ndarray) -> Voters:
         if not all(log.complete for log in self._votes):

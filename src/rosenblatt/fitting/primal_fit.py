@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy import sparse
 
+from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting import trace
 from rosenblatt.fitting.arguments import Arguments, Limits
 from rosenblatt.fitting.early_stopping import EarlyStopping
-from rosenblatt.fitting.inputs import check_finite, overflow
+from rosenblatt.fitting.inputs import Matrix, check_finite, overflow
 from rosenblatt.fitting.lifecycle import Attributes, Fit
 from rosenblatt.fitting.start import Resumption, Start
 from rosenblatt.fitting.statistics import Block, RowStatistics
@@ -18,6 +19,7 @@ from rosenblatt.training.keeping.replay import Replay
 from rosenblatt.training.keeping.weights import joined
 from rosenblatt.training.ops.rows import as_rows
 from rosenblatt.training.run import Run
+from rosenblatt.training.scoring import linear_scores
 
 BLOCK_LIMITS: Limits = {
     "update": (("online", "batch"), "it draws from all the rows at once"),
@@ -38,7 +40,7 @@ class PrimalFit(Fit):
         start: Start,
         names: np.ndarray | None = None,
     ) -> None:
-        super().__init__(arguments, classes, statistics, start.t)
+        super().__init__(arguments, classes, statistics, start)
         penalty = self.recipe.penalty
         self.averages, self.goes_on_averaging = (
             arguments["keep"] in ("auto", "average") and not penalty,
@@ -65,7 +67,8 @@ class PrimalFit(Fit):
         if recipe.penalty and sparse.issparse(X) and not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()
-        self.X, groups = X, self._make_runs()
+        self._settle_first_rows(examples)
+        self.X, self._labels, groups = X, block.labels, self._make_runs()
         if self.arguments["trace"]:
             self._logs = self._start_logs(groups, trace.MAX_UPDATES)
         for run in self.runs:
@@ -76,7 +79,7 @@ class PrimalFit(Fit):
                 )
                 run.listeners.append(self.pockets[-1])
             shared = not recipe.settings.shuffle or (run is self.runs[-1] and not self.pockets)
-            run.load(X, examples if shared else examples._replace(order=examples.order.copy()))
+            self._load_run(run, X, examples if shared else examples._replace(order=examples.order.copy()))
 
     def train_blocks(self, blocks: Callable[[np.random.Generator | None], Iterable[Block]]) -> None:
         """Train within `BLOCK_LIMITS`. Each call of `blocks` gives all the rows: in order, or mixed by a generator.
@@ -84,6 +87,7 @@ class PrimalFit(Fit):
         If the runs are given more epochs, another call goes on where this one ended.
         """
         if not self.runs:
+            self.refuse_first_rows()
             self._make_runs()
             self._mixer = np.random.default_rng(self.seed) if self.recipe.settings.shuffle else None
         while busy := [run for run in self.runs if run.running]:
@@ -96,23 +100,46 @@ class PrimalFit(Fit):
             for run in busy:
                 run.end_epoch()
 
+    def refuse_first_rows(self) -> None:
+        if len(self.first_rows):
+            raise InputError(f"{argument('order')} needs all the rows in memory.")
+
     def _make_runs(self) -> list[slice]:
         groups = threads.groups(self.recipe, len(self.planes), self.threads)
         self.runs = [Run(self.recipe, self.start.part(group, self.by_feature), self.seed) for group in groups]
         return groups
 
-    def _kept_weights(self, kept: str) -> Attributes:
+    def _kept_weights(self, kept: str, resumable: bool) -> Attributes:
         parts = [run.weights for run in self.runs]
         last = joined(parts if kept == "average" else [part._replace(lag=part.lag[:0].copy()) for part in parts])
-        planes = self._pocket_weights() if self.pockets else last.average() if kept == "average" else last[:2]
+        if kept == "average":
+            planes: tuple[np.ndarray, ...] = last.average(out=None if resumable else last.lag)
+        else:
+            planes = self._pocket_weights() if self.pockets else last[:2]
         with np.errstate(over="ignore"):
             coef, intercept = (array.astype(self.statistics.dtype, copy=False) for array in planes)
         if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
             raise overflow(self.X)
-        attributes: Attributes = {"coef_": coef, "intercept_": intercept} | Resumption.of(
-            last, coef, intercept
-        ).as_attribute()
+        attributes: Attributes = {"coef_": coef, "intercept_": intercept}
+        if resumable:
+            attributes["_resumption"] = Resumption.of(last, coef, intercept)
+        else:
+            self.runs = []
         if self._logs:
             path = Replay(self.X, self.start.coef, self.start.intercept, self.recipe.settings.fit_intercept)
-            attributes["trace_"] = trace.Trace(self._logs, self.classes, path, self._names)
+            attributes["trace_"] = trace.Trace(self._logs, self.classes, path, self._labels, self._names)
         return attributes
+
+    def _kept_scores(self, kept: str, X: Matrix) -> np.ndarray:
+        def scores(coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+            return linear_scores(X, coef.astype(np.promote_types(coef.dtype, X.dtype), copy=False), intercept)
+
+        if self.pockets:
+            return scores(*self._pocket_weights())
+        columns = []
+        for weights in (run.weights for run in self.runs):
+            columns.append(scores(weights.coef, weights.intercept))
+            if kept == "average":  # A score is linear in the weights, so it has a lag and an average of its own.
+                lag = scores(weights.lag, weights.planes["lag_intercept"].copy())
+                columns[-1] -= lag / np.maximum(weights.planes["clock"], 1)
+        return np.hstack(columns)

@@ -1,21 +1,24 @@
-"""The weights that a primal fit starts from: zero, the user's, or those that an earlier call left."""
+"""Where a fit starts: at zero, at the user's weights, or at those that an earlier call left."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from rosenblatt.errors import InputError
 from rosenblatt.fitting.inputs import Matrix
+from rosenblatt.labels import positive_classes
 from rosenblatt.pickles import fields_of
-from rosenblatt.training.keeping.weights import Weights, starting_from
+from rosenblatt.training.keeping.weights import Weights, starting_from, zeros
+from rosenblatt.training.state import new_planes
 
 
 class Resumption(NamedTuple):
-    """What `partial_fit` goes on from, and a copy of the `coef_` and `intercept_` that were published with it.
+    """What `partial_fit` goes on from, and the `coef_` and `intercept_` that were published with it.
 
-    Where those attributes are the last weights themselves, there is no copy.
+    The user may change those, so these are copies. But where they are the last weights themselves there is nothing to
+    compare, and the weights of an average are compared with what the last weights give.
     """
 
     last: Weights
@@ -28,7 +31,7 @@ class Resumption(NamedTuple):
             if not len(last.paid):
                 return cls(last, None, None)
             last = last._replace(coef=coef.copy(), intercept=last.intercept.copy())
-        return cls(last, coef.copy(), intercept.copy())
+        return cls(last, coef if len(last.lag) else coef.copy(), intercept.copy())
 
     @classmethod
     def from_plain(cls, stored: dict[str, Any]) -> "Resumption":
@@ -41,22 +44,26 @@ class Resumption(NamedTuple):
         """Whether the attributes still are what was published, and not the user's own."""
         if self.coef is None or self.intercept is None:
             return coef is self.last.coef and intercept is self.last.intercept
-        return np.array_equal(coef, self.coef) and np.array_equal(intercept, self.intercept)
+        if not np.array_equal(intercept, self.intercept):
+            return False
+        if len(self.last.lag):
+            return isinstance(coef, np.ndarray) and self.last.has_average(coef)
+        return np.array_equal(coef, self.coef)
 
 
 def given_weights(value: Matrix, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """The user's weights or intercepts as a C-ordered array, or zeros for None. One plane may lack its axis."""
+    """The user's weights or intercepts as a contiguous array, or zeros for None. One plane may lack its axis."""
     if value is None:
-        return np.zeros(shape, dtype)
+        return zeros(shape, dtype)
     with np.errstate(over="ignore"):
-        array = np.asarray(value.toarray() if sparse.issparse(value) else value, dtype=dtype, order="C")
+        array = np.asarray(value.toarray() if sparse.issparse(value) else value, dtype=dtype)
     if array.shape != shape:
         if shape[0] != 1 or array.shape != shape[1:]:
             raise InputError(f"{name} has shape {array.shape}, but this data needs {shape}.")
         array = array.reshape(shape)
     if not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity. Give finite numbers.")
-    return array
+    return array if array.flags.forc else np.ascontiguousarray(array)
 
 
 class Start(NamedTuple):
@@ -68,6 +75,7 @@ class Start(NamedTuple):
     averaging: bool = False  # whether the average is kept even if no row is a mistake
     t: float = 1.0
     updates: np.ndarray | int = 0  # of each plane, to count on from
+    first_rows: ArrayLike = ()  # Positions from 0. The first epoch visits these rows, and then all the rows in order.
 
     def weights(self, planes: np.ndarray, width: int, dtype: np.dtype, average: bool, l1: bool) -> Weights:
         """The weights for these new planes, which are changed."""
@@ -99,3 +107,27 @@ class Start(NamedTuple):
                 Weights(-last.coef, -last.intercept, -last.lag, -last.paid, planes), coef, intercept
             )
         return self._replace(coef=coef, intercept=intercept, resumption=resumption)
+
+    def with_more_classes(self, places: list[int], count: int, joint: bool) -> "Start":
+        """The start for `count` classes, among which the earlier ones have these places. New planes are zero."""
+
+        def spread(array: np.ndarray, mirror: int = -1) -> np.ndarray:
+            """The one plane of two classes is the second's, and its mirror image is the first's."""
+            wider = np.zeros((count if len(array) else 0, *array.shape[1:]), array.dtype)
+            if len(array):
+                wider[places] = np.concatenate([mirror * array, array]) if len(places) == 2 else array
+            return wider
+
+        coef, intercept, resumption = spread(self.coef), spread(self.intercept), None
+        updates = spread(np.broadcast_to(self.updates, len(self.coef)), mirror=0)
+        if self.resumption and self.resumption.describes(self.coef, self.intercept):
+            last, planes = self.resumption.last, new_planes(positive_classes(count))
+            for field, mirror in (("clock", 1), ("owed", 1), ("lag_intercept", -1)):
+                planes[field] = spread(last.planes[field], mirror)
+            if joint:
+                planes["clock"] = planes["clock"].max()
+            weights = Weights(spread(last.coef), spread(last.intercept), spread(last.lag), spread(last.paid), planes)
+            resumption = Resumption(weights, coef, intercept)
+        if joint:  # The first plane keeps the count for all.
+            updates = np.r_[updates.sum(), np.zeros(count - 1, np.int64)]
+        return self._replace(coef=coef, intercept=intercept, resumption=resumption, updates=updates)

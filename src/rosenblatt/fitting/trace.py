@@ -48,8 +48,15 @@ class Trace:
     complete : False if the fit made more than the 5,000,000 updates that a trace holds.
     """
 
+    _labels: np.ndarray | None = None  # The class number of each copied row. A stored trace may lack them.
+
     def __init__(
-        self, logs: Sequence[UpdateLog], classes: np.ndarray, start: Replay, names: np.ndarray | None = None
+        self,
+        logs: Sequence[UpdateLog],
+        classes: np.ndarray,
+        start: Replay,
+        labels: np.ndarray,
+        names: np.ndarray | None = None,
     ) -> None:
         """`start` has the first weights and the training rows, or None for the rows in the dual form."""
         self._updates = merged(logs)
@@ -58,7 +65,7 @@ class Trace:
         self._classes, self._names, self._dual = classes, names, start.X is None
         # Only the rows that updates fell on are copied, and the log counts among those.
         used, self._updates["row"] = np.unique(self.rows, return_inverse=True)
-        self._start = start
+        self._start, self._labels = start, labels[used]
         start.X = (unit_rows(start.coef.shape[1]) if self._dual else start.X)[used]
         if not self.complete:
             notice(
@@ -86,9 +93,11 @@ class Trace:
         """A line for each update, or for those of the slice [start:stop].
 
         The columns are `update` and `epoch` (from 1), `row` (from 0), `class`, `y` and `score`; then, after the
-        update, the weights (`w1`, ... or `w[name]`) or α (`alpha1`, ...), and `intercept`. `class` is the one that
-        the updated plane counts as +1. The joint rule has a last column for the `rival` that was lowered, and its
-        `score` is the true class's lead over that rival.
+        update, the weights (`w1`, ... or `w[name]`) or α (`alpha1`, ...), and `intercept`. `class` is the row's own.
+
+        The joint rule has a last column for the `rival` that was lowered, and its `score` is the true class's lead over
+        that rival. With one class against the rest, `class` says whose plane was updated, `y` whether the row is of
+        that class, and a last column gives the row's own `label`.
         """
         import pandas as pd
 
@@ -102,11 +111,17 @@ class Trace:
             names = [f"w[{name}]" for name in self._names]
         weights = pd.DataFrame(coefs[own], columns=names)
         parts = [steps.loc[:, :"score"], weights, pd.Series(intercepts[own], name="intercept")]
-        return pd.concat([*parts, steps["rival"]] if "rival" in steps else parts, axis=1)
+        frame = pd.concat(parts, axis=1)
+        if "rival" in steps:
+            frame["rival"] = steps["rival"]
+        elif self._labels is not None:
+            labels = self._classes[self._labels[self._updates["row"][numbers]]]
+            frame["class" if len(self._classes) == 2 else "label"] = labels
+        return frame
 
 
 def steps_of(trace: Trace, numbers: np.ndarray) -> "pd.DataFrame":
-    """For these updates, counted from 0: the frame's first columns, then `step`, `plane`, `time`, `rival`."""
+    """For updates from 0: the frame's first columns (`class` is the plane's), `step`, `plane`, `time`, `rival`."""
     import pandas as pd
 
     updates = trace._updates[numbers]

@@ -6,7 +6,7 @@ The rules run on `rows.Gram`, which keeps every row's score up to date. α follo
 import numpy as np
 
 from rosenblatt.compiled import compiled
-from rosenblatt.training.keeping.weights import Weights, starting_from
+from rosenblatt.training.keeping.weights import Weights
 from rosenblatt.training.kernels import Kernel
 from rosenblatt.training.ops.generator import shuffle
 from rosenblatt.training.ops.rows import Gram, Matrix
@@ -32,8 +32,8 @@ class Coefficients:
     """Listens to a run, and holds its α_i y_i as `weights`."""
 
     def __init__(self, run: Run) -> None:
-        zeros = np.zeros(run.weights.coef.shape)
-        self.weights = starting_from(zeros, run.weights.intercept, run.weights.planes, average=True, l1=False)
+        shape = run.weights.coef.shape
+        self.weights = run.weights._replace(coef=np.zeros(shape), lag=np.zeros(shape))
 
     def __call__(self, updates: np.ndarray) -> None:
         planes, rows, steps, times = signed_steps(updates)
@@ -62,8 +62,9 @@ class BlockRun(Run):
         self._online = not (recipe.random or recipe.settings.batch)
         self.epoch_by_epoch = True
 
-    def start(self, X: Matrix, examples: Examples) -> None:
-        self._rows, self._all = X, examples
+    def start(self, X: Matrix, examples: Examples, first_rows: np.ndarray) -> None:
+        """The first epoch opens with a visit to each of the `first_rows`."""
+        self._rows, self._all, self._first_rows = X, examples, first_rows
         self.load(Gram(np.empty((X.shape[0], 0))), examples)  # An update changes no score here.
         self.model = self.model._replace(scoring=self.model.weights)
         if isinstance(self.rule, Random):
@@ -91,6 +92,8 @@ class BlockRun(Run):
 
     def _train_next_block(self) -> None:
         labels, weights, order = self._all
+        if self.at["epoch"] == 0 and len(self._first_rows):
+            order = np.r_[self._first_rows, order]
         start = int(self.at["rows"])
         stop = min(len(order), start + max(1, min(_BLOCK, int(self._kernel.capacity**0.5))))
         if self._shuffles:

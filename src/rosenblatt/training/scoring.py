@@ -28,7 +28,9 @@ def _score(X: Matrix, coef: np.ndarray, intercept: np.ndarray, scores: np.ndarra
     rows = X if type(X) is np.ndarray and X.flags.c_contiguous else as_rows(X)
     if len(coef) == 1:
         return labels if _score_one_plane(rows, coef, intercept, scores, labels) else None
-    if not isinstance(X, np.ndarray) and X.nnz >= X.shape[1]:  # Enough values to repay a copy: see `new_weights`.
+    if isinstance(X, np.ndarray):
+        coef = np.ascontiguousarray(coef)
+    elif X.nnz >= X.shape[1]:  # Enough values to repay a copy, if it takes one: see `new_weights`.
         coef = np.asfortranarray(coef)
     return labels if _score_planes(rows, coef, intercept, new_scores(len(coef)), scores, labels) else None
 

@@ -18,6 +18,7 @@ class Voters(NamedTuple):
     clocks: np.ndarray
     joint: bool
     fit_intercept: bool
+    mirrored: bool = False  # whether the two classes have changed places since training
 
 
 def vote(voters: Voters, kernel: Kernel, X: Matrix, references: Matrix) -> np.ndarray:
@@ -30,7 +31,8 @@ def vote(voters: Voters, kernel: Kernel, X: Matrix, references: Matrix) -> np.nd
         values = kernel.matrix(X[top : top + height], references) + voters.fit_intercept
         scratch = np.empty(planes), np.empty(planes, np.int64)
         _count(values, voters.updates, np.maximum(voters.clocks, 1), voters.joint, *scratch, votes[top : top + height])
-    return votes / np.maximum(voters.clocks, 1)
+    shares = votes / np.maximum(voters.clocks, 1)
+    return np.nextafter(-shares, -np.inf) if voters.mirrored else shares  # A tie must go to the same class as before.
 
 
 @compiled
