@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ def usual_threads() -> int:
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
     """As `map`. The threads stay only a few results ahead of the caller, and one item needs none.
 
+    The work sees the caller's context variables.
     After an error or Ctrl-C, work that has not begun is dropped, and work that has is not waited for.
     """
     items = iter(items)
@@ -31,7 +33,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
     pool = ThreadPoolExecutor(threads)
     try:
         for item in chain(iter([first.pop(0), first.pop()]), items):
-            waiting.append(pool.submit(work, item))
+            waiting.append(pool.submit(copy_context().run, work, item))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         while waiting:

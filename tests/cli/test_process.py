@@ -72,6 +72,21 @@ def test_a_terminal_sees_a_progress_bar_and_ctrl_c_ends_the_run(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_ctrl_c_does_not_wait_for_threads_that_compile(tmp_path):
+    (cache := tmp_path / "cache").mkdir()
+    (scratch := tmp_path / "scratch").mkdir()
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "TMPDIR": str(scratch)}
+    words = [*COMMAND, "train", "-", "--tune", "--jobs", "2", "-o", scratch / "model"]
+    with subprocess.Popen(words, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdin.write("a,b,kind\n" + "".join(f"{at % 7},{at % 11},{at % 3}\n" for at in range(300)))
+        process.stdin.close()
+        assert any("Compiling" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == ("Interrupted.\n", 130)
+    assert not list(scratch.iterdir())
+    assert not list(cache.rglob("epochs.advance*"))  # Its compilation was not waited for.
+
+
 def test_a_closed_pipe_is_no_error():
     with subprocess.Popen(
         [*COMMAND, "check", "example:xor"], stdout=subprocess.PIPE, stderr=subprocess.PIPE

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -249,3 +250,9 @@ def test_rows_and_labels_of_several_parquet_files(client, tmp_path):
     frame = dd.read_parquet(tmp_path)
     model = distributed.fit(Perceptron(max_iter=10, tol=None), frame[["a", "b"]], frame["label"], client)
     assert model.score(whole[["a", "b"]], whole["label"]) == 1
+
+
+def test_an_address_in_dasks_configuration_does_not_get_in_the_way(client):
+    X, y = da.from_array(np.array([[3.0, 3], [4, 3], [1, 1]])), np.array([1, 1, -1])
+    with dask.config.set({"scheduler-address": client.scheduler.address}):
+        assert distributed.fit(Perceptron(shuffle=False), X, y).coef_.tolist() == [[1, 1]]

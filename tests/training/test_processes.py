@@ -109,6 +109,22 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
     assert int(python(COUNT_COMPILATIONS, NUMBA_CACHE_DIR=str(tmp_path), NUMBA_DISABLE_JIT="1")) > 0
 
 
+WITHOUT_PRIVATE_NAMES = """
+import pkgutil, warnings
+import numba
+find = pkgutil.resolve_name
+pkgutil.resolve_name = lambda name: find(name.replace("numba.core.", "numba.core.gone_"))
+warnings.simplefilter("error", DeprecationWarning)
+from rosenblatt.compiled import OPTIONS
+assert "_nrt" not in OPTIONS
+"""
+
+
+def test_a_numba_without_the_private_names_or_typed_pointers_still_trains(tmp_path):
+    environment = {"NUMBA_CACHE_DIR": str(tmp_path), "LLVMLITE_ENABLE_IR_LAYER_TYPED_POINTERS": "0"}
+    assert int(python(WITHOUT_PRIVATE_NAMES + COUNT_COMPILATIONS, **environment)) > 0
+
+
 def test_the_key_of_the_cache_covers_callees_in_other_folders(tmp_path):
     shutil.copytree(
         Path(rosenblatt.__file__).parent, tmp_path / "rosenblatt", ignore=shutil.ignore_patterns("__pycache__")

@@ -1,10 +1,14 @@
 """The entry point. The commands import their slow dependencies only when they run."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
@@ -61,15 +65,33 @@ def run() -> int:
     """`main` as a process, in which a request to terminate cleans up as Ctrl-C does."""
     gc.set_threshold(700, 10, 1000)  # Full collections walk all that the libraries have imported, and find nothing.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _raise_lost_interrupt
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed.
             setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        return main()
-    finally:
-        gc.freeze()  # So does the collection at exit.
+    status = main()
+    if status == INTERRUPTED:
+        _end_now(status)
+    gc.freeze()  # So does the collection at exit.
+    return status
+
+
+def _raise_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """While Numba compiles, Ctrl-C often lands in a callback from LLVM, where Python can only drop it."""
+    if issubclass(unraisable.exc_type, KeyboardInterrupt):
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def _end_now(status: int) -> NoReturn:
+    """Clean up as at any exit, but do not wait for other threads, which may have many seconds of compiling ahead."""
+    with suppress(BaseException):
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+    os._exit(status)
 
 
 def _explain(error: Exception) -> str:

@@ -26,13 +26,14 @@ def require_dask() -> None:
 @contextmanager
 def given_or_current(client: Client) -> Iterator[Client]:
     """The user's client. With none, threads of this process stand in for a cluster."""
-    from distributed import Client, get_client
+    from distributed import Client, LocalCluster, get_client
 
     with ExitStack() as stack:
         try:
             client = client or get_client()
         except ValueError:
-            client = stack.enter_context(Client(processes=False, set_as_default=False, **_private()))
+            threads = stack.enter_context(LocalCluster(processes=False, **_private()))
+            client = stack.enter_context(Client(threads, set_as_default=False))
         yield client
 
 
