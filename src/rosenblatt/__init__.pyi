@@ -9,6 +9,8 @@ from .estimators.primal import Perceptron as Perceptron
 from .geometry.verdict import separability as separability
 from .jobs.check import check as check
 from .jobs.evaluate import evaluate as evaluate
+from .jobs.predict import predict as predict
+from .jobs.show import show as show
 from .jobs.train.job import train as train
 from .model.explaining.contributions import explain as explain
 from .model.file.model_file import load as load

@@ -23,9 +23,11 @@ def evaluate(run):
 
 
 def test_the_figures_as_a_person_reads_them(evaluate):
-    assert evaluate(ROWS).out.splitlines()[:10] == [
+    assert evaluate(ROWS).out.splitlines()[:12] == [
         "Accuracy 80.0% on 5 rows (always guessing the commonest class: 60.0%)",
         "AUC 0.917",
+        "Average precision 0.833",
+        "Macro F1 0.800",
         "",
         "class  rows  precision  recall     F1",
         "no        3     100.0%   66.7%  80.0%",

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import rosenblatt
-from rosenblatt.estimators import primal as planes
+from rosenblatt.model.model import Model
 from rosenblatt.reading import limits
 
 # The book's example, whose plane is a + b - 3 = 0.
@@ -219,7 +219,8 @@ def test_python_predicts_what_the_command_does(run, options):
     written = pd.read_csv(io.StringIO(run("predict", "model", "new.csv").out))
     model, new = rosenblatt.load("model"), pd.read_csv("new.csv")
     assert model.predict(new).tolist() == written["prediction"].tolist()
-    np.testing.assert_allclose(model.decision_function(new).reshape(20, -1).max(axis=1), written["score"])
+    sign = -1 if "Zebra" in options else 1  # The command scores for "Zebra", and the pipeline's for its second class.
+    np.testing.assert_allclose(sign * model.decision_function(new).reshape(20, -1).max(axis=1), written["score"])
 
 
 @pytest.mark.parametrize("command", [["predict", "-o", "out.csv"], ["evaluate"]], ids=lambda words: words[0])
@@ -244,8 +245,8 @@ def test_many_classes_are_scored_in_small_parts(run, monkeypatch):
     run("train", "rows.csv", "--ignore", "key", "-o", "model")
     whole = run("predict", "model", "rows.csv", "--id", "key").out
     monkeypatch.setattr(limits, "BLOCK_NUMBERS", 35)
-    sizes, score = [], planes.linear_scores
-    monkeypatch.setattr(planes, "linear_scores", lambda X, *weights: sizes.append(len(X)) or score(X, *weights))
+    sizes, score = [], Model.scores
+    monkeypatch.setattr(Model, "scores", lambda model, X: sizes.append(len(X)) or score(model, X))
     assert run("predict", "model", "rows.csv", "--id", "key").out == whole
     assert sizes == [7] * 7 + [1]
 

@@ -50,7 +50,7 @@ def test_the_positive_class_is_the_one_that_is_ranked(run, rows):
     figures = run("evaluate", "other", "rows.csv", "--json").json
     assert figures["positive"] == "no"
     assert figures["auc"] == pytest.approx(
-        metrics.roc_auc_score(rows.sold == "no", load("other").decision_function(rows))
+        metrics.get_scorer("roc_auc")(load("other"), rows, rows.sold.where(rows.sold == "no", "not no"))
     )
 
 

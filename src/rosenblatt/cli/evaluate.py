@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rosenblatt.cli.parameters import READING, Data, Json, Model, Reading, Threshold, keywords
+from rosenblatt.cli.parameters import READING, Data, Json, MinProbability, Model, Reading, Threshold, keywords
 from rosenblatt.cli.progress import progress
 from rosenblatt.cli.terminal import say_result
 
@@ -13,6 +13,7 @@ def evaluate(
     /,
     *,
     threshold: Threshold = None,
+    min_probability: MinProbability = None,
     predictions: Path | None = None,
     json: Json = False,
     reading: Reading = READING,
@@ -27,5 +28,12 @@ def evaluate(
     with progress("Evaluating"):
         from rosenblatt.jobs.evaluate import evaluate
 
-        result = evaluate(model, data, threshold=threshold, predictions=predictions, **keywords(reading))
+        result = evaluate(
+            model,
+            data,
+            threshold=threshold,
+            min_probability=min_probability,
+            predictions=predictions,
+            **keywords(reading),
+        )
     say_result(result, json)

@@ -32,8 +32,10 @@ Data = Annotated[
 Model = Annotated[Path, Parameter(help="A model file that train or check wrote.")]
 Json = Annotated[bool, Parameter(negative="", help="Print one JSON object.")]
 Threshold = Annotated[
-    float | None, Parameter(help="With two classes, predict the positive one from this probability up.")
+    float | None,
+    Parameter(help="With two classes, predict the positive one from this probability up, whatever the model holds."),
 ]
+MinProbability = Annotated[float | None, Parameter(help="Leave a row unanswered where no class has this probability.")]
 Reading = Annotated[ReadOptions, Parameter(name="*", allow_leading_hyphen=True, group=Group("Data", sort_key=2))]
 Columns = Annotated[ColumnOptions, Parameter(name="*", group=Group("Columns", sort_key=3))]
 

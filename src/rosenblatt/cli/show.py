@@ -14,4 +14,4 @@ def show(model: Model, /, *, top: int = 20, json: Json = False) -> None:
     """
     from rosenblatt.jobs.show import show
 
-    say_result(show(model, top), json)
+    say_result(show(model, top=top), json)

@@ -31,7 +31,10 @@ def say(lines: Iterable[str]) -> None:
 
 
 def say_result(result: "Result", as_json: bool) -> None:
-    say_json(result.to_dict()) if as_json else say(result.lines())
+    if as_json:
+        say_json(result.to_dict())
+    else:
+        say(result.lines())
 
 
 def say_json(result: dict[str, Any]) -> None:
@@ -54,7 +57,8 @@ def notices() -> Iterator[None]:
             told.add(str(message))
             kinds[kind] += 1
             text = message.message if isinstance(message, Notice) else message
-            tell(f"Note: {text}" + " Further notes like this are not shown." * (kinds[kind] == _MOST_OF_A_KIND))
+            is_last = kinds[kind] == _MOST_OF_A_KIND
+            tell(f"Note: {text} Further notes like this are not shown." if is_last else f"Note: {text}")
 
     with warnings.catch_warnings():
         warnings.filterwarnings("always", category=UserWarning)

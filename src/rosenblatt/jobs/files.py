@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from rosenblatt.errors import InputError
+from rosenblatt.errors import InputError, argument
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,9 +28,12 @@ def are_several(sources: Sequence[Source]) -> bool:
     return len(sources) > 1 or (isinstance(sources[0], str) and os.path.isdir(sources[0]))
 
 
-def check_outputs(outputs: Iterable[Location | None], inputs: Sequence[Source]) -> None:
+def check_outputs(outputs: Iterable[Location | None], inputs: Sequence[object], name: str = "output") -> None:
     """Refuse, before any work, an output that cannot be written or would take the place of another file in use."""
-    taken = {Path(name): "an input" for name in inputs if isinstance(name, str | os.PathLike)}
+    outputs = list(outputs)
+    if wrong := [each for each in outputs if not isinstance(each, str | os.PathLike | None)]:
+        raise InputError(f"{argument(name)} must be the path of a file, not {wrong[0]!r}.")
+    taken = {Path(each): "an input" for each in inputs if isinstance(each, str | os.PathLike)}
     if Path("-") in taken and Path("/dev/stdin").is_file():
         taken[Path("/dev/stdin")] = "the standard input"
     for output in map(Path, filter(None, outputs)):

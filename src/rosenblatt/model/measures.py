@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.labels import Label, winners
 from rosenblatt.model.ranked_scores import RankedScores, area_under_roc, average_precision
+from rosenblatt.reading.dataset import Dataset
 
 UNANSWERED = -1  # in place of a predicted class
 RARE_SHARE = 0.2
@@ -23,6 +24,15 @@ class ScoredRows(NamedTuple):
     probabilities: np.ndarray | None = None  # a column for each class
     weights: np.ndarray | None = None
     predicted: np.ndarray | None = None  # where the scores alone do not decide; it may be `UNANSWERED`
+
+
+class Scored(NamedTuple):
+    """Labelled rows, as scored by models that were not trained on them."""
+
+    rows: Dataset
+    scores: np.ndarray  # a column for each plane
+    probabilities: np.ndarray | None  # a column for each class
+    title: str  # which rows they are, such as "held out in 5 folds"
 
 
 class Confusion(NamedTuple):
@@ -41,7 +51,7 @@ class Ranks:
     thresholds: list[dict[str, Any]]  # each with its threshold, rows, precision and recall
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measures:
     """With weights, each count but `rows` is a sum of weights.
 

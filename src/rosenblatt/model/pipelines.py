@@ -1,10 +1,8 @@
 """The parts of a model as scikit-learn's pipeline or estimator, and back."""
 
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
@@ -16,12 +14,10 @@ from rosenblatt.estimators.dual import DualPerceptron
 from rosenblatt.estimators.fitted import classifier_of, estimator_of, planes_of
 from rosenblatt.estimators.primal import Perceptron
 from rosenblatt.fitting.classifier import Classifier
-from rosenblatt.fitting.inputs import Matrix
 from rosenblatt.model.file.upgrade import pickled_schema
+from rosenblatt.model.measures import Scored as Scored
 from rosenblatt.model.mirroring import mirrored
 from rosenblatt.model.parts import Parts, implied_schema, is_described_by, learnt_schema
-from rosenblatt.model.predictor import Predictor
-from rosenblatt.reading.dataset import Dataset, place_in
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import counted
 
@@ -62,7 +58,7 @@ def estimator_from(parts: Parts) -> Pipeline | BasePerceptron:
 
 def in_sorted_order(parts: Parts) -> Parts:
     classes = parts.classifier.classes
-    is_sorted = len(classes) != 2 or classes[0] < classes[1] or parts.classifier.attributes.get("_voters")
+    is_sorted = len(classes) != 2 or classes[0] < classes[1]
     return parts if is_sorted else parts._replace(classifier=mirrored(parts.classifier))
 
 
@@ -108,15 +104,6 @@ def _classifier(estimator: BasePerceptron) -> Classifier:
 
 
 Model: TypeAlias = Pipeline | BasePerceptron
-
-
-class Scored(NamedTuple):
-    """Labelled rows, as scored by models that were not trained on them."""
-
-    rows: Dataset
-    scores: np.ndarray  # a column for each plane
-    probabilities: np.ndarray | None  # a column for each class
-    title: str  # which rows they are, such as "held out in 5 folds"
 
 
 def assembled(encoder: TableEncoder, estimator: BasePerceptron, schema: Schema | None) -> Pipeline:
@@ -172,28 +159,7 @@ def planes_in_file_units(model: Model) -> tuple[np.ndarray, np.ndarray] | None:
     return coef / scale, estimator.intercept_ - (coef / scale) @ offset
 
 
-def predictor_of(model: Model) -> Predictor:
-    encoder, estimator = parts(model)
-    classes, temperature = estimator.classes_.tolist(), getattr(estimator, "temperature_", None)
-    return Predictor(schema_of(model), needed_columns(encoder), classes, partial(_scores, model), temperature)
+def predictor_of(model: Model) -> Any:
+    from rosenblatt.model.model import as_model
 
-
-def _scores(model: Model, X: pd.DataFrame | Matrix) -> np.ndarray:
-    encoder, estimator = parts(model)
-    if encoder is not None:
-        X = encoder.transform(X)  # A call of the pipeline would leave garbage that only a full collection frees.
-    elif not sparse.issparse(X):
-        X = _as_numbers(X, hasattr(estimator, "feature_names_in_"))
-    return np.asarray(estimator.decision_function(X)).reshape(X.shape[0], -1)
-
-
-def _as_numbers(frame: pd.DataFrame, named: bool) -> pd.DataFrame | np.ndarray:
-    """A bare estimator has no encoder to fill a gap, so the gap's line is named."""
-    numbers = frame.apply(pd.to_numeric, errors="coerce").astype(float)
-    if len(gaps := np.argwhere(~np.isfinite(numbers.to_numpy()))):
-        row, column = gaps[0]
-        raise InputError(
-            f'{place_in(frame, row)}: the column "{frame.columns[column]}" has no finite number, and this model has '
-            "no encoder to fill the gap. Correct the value, or train a pipeline with a TableEncoder."
-        )
-    return numbers if named else numbers.to_numpy()
+    return as_model(model)

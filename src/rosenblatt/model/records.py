@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.choosing.calibration import probabilities
-from rosenblatt.errors import InputError
+from rosenblatt.errors import InputError, argument
 from rosenblatt.labels import Label, winners
 from rosenblatt.model.parts import Parts
+
+
+def without_probabilities(need: str) -> InputError:
+    return InputError(
+        f"{need} needs probabilities, and this model has none. Train a new one with {argument('probabilities', True)}."
+    )
 
 
 class RecordScorer:
@@ -21,7 +27,7 @@ class RecordScorer:
     def probabilities(self, record: Mapping[str, Any]) -> dict[Label, float]:
         attributes = self.parts.classifier.attributes
         if "temperature_" not in attributes:
-            raise InputError("This model has no probabilities.")
+            raise without_probabilities("predict_proba_one")
         found = probabilities(self._scores(record), attributes["temperature_"], attributes.get("offsets_"))
         return dict(zip(self._classes, found[0].tolist(), strict=True))
 

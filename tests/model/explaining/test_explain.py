@@ -6,12 +6,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from rosenblatt import DualPerceptron, InputError, Perceptron, TableEncoder
-from rosenblatt.model.explaining import contributions
+from rosenblatt.model.explaining import contributions, terms
 from rosenblatt.model.explaining.contributions import explain
 from rosenblatt.model.explaining.effects import Tendency, tendencies
-from rosenblatt.model.explaining.importance import importance
-from rosenblatt.model.explaining.linear import Linear
 from rosenblatt.model.explaining.reasons import reasons
+from rosenblatt.model.model import as_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
@@ -59,13 +58,16 @@ def test_a_category_is_measured_from_the_others_in_its_column():
     np.testing.assert_allclose(explain(model, X), expected)
     assert reasons(model, X, 3) == [["size=1", "colour=blue"], ["size=3"], ["size=1"], ["size=3", "colour=red"]]
     assert reasons(model, X, 1, towards=[0, 0, 1, 1]) == [["size=1"], ["colour=blue"], ["colour=red"], ["size=3"]]
-    assert importance(model, [model[0].transform(X)]) == {"size": pytest.approx(2), "colour": pytest.approx(1.5)}
+    assert as_model(model).importance([model[0].transform(X)]) == {
+        "size": pytest.approx(2),
+        "colour": pytest.approx(1.5),
+    }
 
 
 @pytest.mark.parametrize("arguments", [{}, {"tfidf": True, "char_ngrams": (2, 4)}])
 def test_the_reason_in_a_text_is_its_telling_word(arguments, monkeypatch):
     model, X = customers(**arguments)
-    monkeypatch.setattr(contributions, "BLOCK_NUMBERS", 20_000)  # Several blocks of rows.
+    monkeypatch.setattr(terms, "BLOCK_NUMBERS", 20_000)  # Several blocks of rows.
     words = [next(reason for reason in found if ":" in reason) for found in reasons(model, X, 4)]
     assert words == [f"note:{note.split()[-2]}" for note in X["note"]]
 
@@ -84,7 +86,7 @@ def test_punctuation_is_the_last_reason_and_no_tendency():
     model[1].coef_ = np.array([[weights.get(value, 0.0) for value in model[0].plans_[0].values]])
     model[1].intercept_ = np.zeros(1)
     assert reasons(model, texts[:2], 2) == [["good", "."], ["bad", ","]]
-    assert {own: words for words, own in tendencies(Linear.of(model), [0], "ny")[0].by_class} == {
+    assert {own: words for words, own in tendencies(as_model(model), [0], "ny")[0].by_class} == {
         "y": ['"good"'],
         "n": ['"bad"'],
     }
@@ -107,7 +109,7 @@ def test_importance_is_the_deviation_of_a_columns_term_however_the_rows_are_cut(
         own = np.flatnonzero([name.startswith(column) for name in names])
         expected[column] = np.sqrt((features[:, own] @ coef[:, own].T).var(axis=0).mean())
     for blocks in [features], [features[:7].toarray(), features[7:]]:
-        found = importance(model, iter(blocks))
+        found = as_model(model).importance(iter(blocks))
         assert found == pytest.approx(expected)
         assert list(found.values()) == sorted(found.values(), reverse=True)
 

@@ -1,7 +1,7 @@
 """What a column does to the score: its strongest values or words, its direction, or its curve."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.encoding.text import TextPlan
-from rosenblatt.model.explaining.linear import Linear, typical_features
+from rosenblatt.model.explaining.weights import coef_of, spans, typical_features
+
+if TYPE_CHECKING:
+    from rosenblatt.model.model import Model
 
 _PUNCTUATION = ".,:;'\"()[]-、。‘’“”"
 
@@ -36,20 +39,22 @@ class ColumnCurve(NamedTuple):
     scores: np.ndarray  # a row for each plane
 
 
-def curves(linear: Linear, columns: Sequence[int]) -> list[ColumnCurve]:
+def curves(model: "Model", columns: Sequence[int]) -> list[ColumnCurve]:
     """The curves of those of these columns that have knots."""
-    spans = linear.spans()
+    coef, places = coef_of(model), spans(model)
     return [
-        ColumnCurve(plan.column, *plan.curve(linear.coef[:, span]))
-        for plan, span in (spans[at] for at in columns if spans)
+        ColumnCurve(plan.column, *plan.curve(coef[:, span]))
+        for plan, span in (places[at] for at in columns if places)
         if isinstance(plan, NumberPlan) and plan.knots
     ]
 
 
-def feature_effects(plan: Plan, coef: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+def feature_effects(
+    plan: Plan, coef: np.ndarray, most: int, among: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The positions of a column's strongest features, and for each a row of what it adds to each plane's score.
 
-    A category is measured from the column's usual mix.
+    A category is measured from the column's usual mix. The mask `among` marks the features that may be named.
     """
     if isinstance(plan, NumberPlan):
         positions = np.arange(len(plan.centres), plan.width)[:most]
@@ -57,7 +62,7 @@ def feature_effects(plan: Plan, coef: np.ndarray, most: int) -> tuple[np.ndarray
     if isinstance(plan, CategoryPlan):
         coef = coef - (coef @ typical_features(plan))[:, None]
     reach = reaches(plan)
-    listed = np.flatnonzero(reach)
+    listed = np.flatnonzero(reach if among is None else reach * among)
     positions = listed[np.argsort(-(np.abs(coef).max(axis=0) * reach)[listed], kind="stable")[:most]]
     return positions, coef[:, positions].T
 
@@ -82,19 +87,22 @@ def is_punctuation(word: str) -> bool:
     return not word.strip(_PUNCTUATION)
 
 
-def tendencies(linear: Linear, columns: Sequence[int], classes: Sequence[str]) -> list[Tendency]:
-    spans, found = linear.spans(), []
+def tendencies(
+    model: "Model", columns: Sequence[int], classes: Sequence[str], among: np.ndarray | None = None
+) -> list[Tendency]:
+    """The mask `among` marks the features that may be named."""
+    coef, places, found = coef_of(model), spans(model), []
     for column in columns:
-        plan, span = spans[column] if spans else (None, slice(column, column + 1))
+        plan, span = places[column] if places else (None, slice(column, column + 1))
         by_class: dict[int, list[str]] = {}
-        for name, effect in _signs(plan, linear.coef[:, span]):
+        for name, effect in _signs(plan, coef[:, span], None if among is None else among[span]):
             if effect.any():
                 by_class.setdefault(int(effect[0] > 0 if len(effect) == 1 else effect.argmax()), []).append(name)
         found.append(Tendency([(names, classes[own]) for own, names in by_class.items()]))
     return found
 
 
-def _signs(plan: Plan | None, coef: np.ndarray) -> list[tuple[str, np.ndarray]]:
+def _signs(plan: Plan | None, coef: np.ndarray, among: np.ndarray | None) -> list[tuple[str, np.ndarray]]:
     if isinstance(plan, NumberPlan) and plan.knots:
         values, scores = plan.curve(coef)
         scores = scores - scores.mean(axis=0) if len(coef) > 1 else scores
@@ -104,7 +112,7 @@ def _signs(plan: Plan | None, coef: np.ndarray) -> list[tuple[str, np.ndarray]]:
         return [(names[at], scores[:, at]) for at in strongest]
     if plan is None or isinstance(plan, NumberPlan):
         return [("high", coef[:, 0]), ("low", -coef[:, 0])]
-    positions, effects = feature_effects(plan, coef, 20)
+    positions, effects = feature_effects(plan, coef, 20, among)
     if isinstance(plan, TextPlan):
         words = zip((plan.values[at] for at in positions), effects, strict=True)
         return [(f'"{word}"', effect) for word, effect in words if not is_punctuation(word)]

@@ -5,29 +5,37 @@ planes, and the variances are averaged.
 """
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from rosenblatt.encoding.category import CategoryPlan
-from rosenblatt.fitting.inputs import Matrix
-from rosenblatt.model.explaining.contributions import row_blocks
-from rosenblatt.model.explaining.linear import Linear
+from rosenblatt.matrix_checks import Matrix
 from rosenblatt.model.explaining.ranking import Ranking
-from rosenblatt.model.pipelines import Model, schema_of
+from rosenblatt.model.explaining.terms import row_blocks
+from rosenblatt.model.explaining.weights import contrasts, plans_of, spans, term_names
+
+if TYPE_CHECKING:
+    from rosenblatt.model.model import Model
 
 
-def importance(model: Model, blocks: Iterable[Matrix]) -> dict[str, float]:
+def importance(model: "Model", blocks: Iterable[Matrix]) -> dict[str, float]:
     """From each column to its importance on these encoded rows, the greatest first. It reads each block once."""
-    model = model.to_sklearn() if hasattr(model, "to_sklearn") else model
-    linear = Linear.of(model)
-    return Ranking(linear, schema_of(model).feature_names(), deviations(linear, blocks), "training rows").to_dict()
+    from rosenblatt.model.model import as_model
+
+    return measured_ranking(as_model(model), blocks).to_dict()
 
 
-def deviations(linear: Linear, blocks: Iterable[Matrix]) -> np.ndarray:
-    weights = linear.contrasts()
+def measured_ranking(model: "Model", blocks: Iterable[Matrix]) -> Ranking:
+    """The columns of a linear model, ranked on these encoded rows."""
+    return Ranking(model, term_names(model), deviations(model, blocks), "given rows")
+
+
+def deviations(model: "Model", blocks: Iterable[Matrix]) -> np.ndarray:
+    weights = contrasts(model)
     # Where a row has at most one of a column's features, their own sums say all. Other columns must be scored.
-    scored = [span for plan, span in linear.spans() if plan.width > 1 and not isinstance(plan, CategoryPlan)]
+    scored = [span for plan, span in spans(model) if plan.width > 1 and not isinstance(plan, CategoryPlan)]
     count, sums, squares, scored_squares = 0, np.zeros(len(weights)), np.zeros(len(weights)), np.zeros(len(scored))
     for block in blocks:
         for rows in row_blocks(block, weights.shape[1]):
@@ -42,22 +50,22 @@ def deviations(linear: Linear, blocks: Iterable[Matrix]) -> np.ndarray:
                 squares += np.einsum("ij,ij->j", part, part)
             scored_squares += [np.square(part[:, span] @ weights[span]).sum() for span in scored]
     known = dict(zip([span.start for span in scored], (scored_squares / max(count, 1)).tolist(), strict=True))
-    variances = _variances(linear, weights, sums / max(count, 1), squares / max(count, 1), known)
+    variances = _variances(model, weights, sums / max(count, 1), squares / max(count, 1), known)
     return np.sqrt(np.nan_to_num(variances).clip(0))
 
 
 def _variances(
-    linear: Linear, weights: np.ndarray, means: np.ndarray, squares: np.ndarray, known: dict[int, float]
+    model: "Model", weights: np.ndarray, means: np.ndarray, squares: np.ndarray, known: dict[int, float]
 ) -> np.ndarray:
     """E[term²] − E[term]² for each column. `known` has the first part for some, by their first feature."""
     sizes = np.einsum("ij,ij->i", weights, weights)
-    if not linear.plans:
+    if not plans_of(model):
         return sizes * (squares - means**2)
     return np.array(
         [
             known.get(span.start, sizes[span] @ squares[span]) - np.square(means[span] @ weights[span]).sum()
             if plan.width
             else 0.0
-            for plan, span in linear.spans()
+            for plan, span in spans(model)
         ]
     )

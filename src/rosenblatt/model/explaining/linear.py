@@ -6,11 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.encoding.category import CategoryPlan
-from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.errors import InputError, argument
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.model.explaining import weights
 from rosenblatt.model.explaining.weights import typical_features as typical_features
 from rosenblatt.model.explaining.weights import without_residue as without_residue
 from rosenblatt.model.pipelines import Model, parts
@@ -41,28 +40,16 @@ class Linear(NamedTuple):
         coef = estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_
         return cls(np.asarray(coef, float), np.asarray(estimator.intercept_, float), encoder.plans_ if encoder else [])
 
-    def spans(self) -> list[tuple[Plan, slice]]:
-        """Each plan, with the positions of its features."""
-        ends = np.cumsum([plan.width for plan in self.plans], dtype=int).tolist()
-        return [(plan, slice(end - plan.width, end)) for plan, end in zip(self.plans, ends, strict=True)]
+    @property
+    def classifier(self) -> "Linear":
+        return self
+
+    @property
+    def encoding(self) -> "Linear":
+        return self
 
     def weight_notes(self) -> list[str]:
-        """What a reader of the weights must know."""
-        notes = {}
-        for plan in self.plans:
-            if isinstance(plan, CategoryPlan):
-                notes["category"] = "A category's weight counts only by how it differs from the others of its column."
-            elif isinstance(plan, NumberPlan) and plan.knots:
-                notes["knots"] = "A column with knots has a curve in place of a weight."
-        return list(notes.values())
-
-    def contrasts(self) -> np.ndarray:
-        """A row of weights for each feature, less what all planes share, since that decides nothing.
-
-        They are scaled so that a sum of squares over the planes is their mean.
-        """
-        coef = self.coef if len(self.coef) == 1 else self.coef - self.coef.mean(axis=0)
-        return np.ascontiguousarray(coef.T) / np.sqrt(len(coef))
+        return weights.weight_notes(self)
 
 
 def is_linear(model: Model) -> bool:

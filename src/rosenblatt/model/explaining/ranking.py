@@ -1,8 +1,8 @@
 """A model's columns in order of importance, as well as the model can tell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -10,14 +10,18 @@ from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.model.explaining.effects import feature_effects
-from rosenblatt.model.explaining.linear import Linear, typical_features
+from rosenblatt.model.explaining.weights import coef_of, contrasts, plans_of, spans, term_names, typical_features
 from rosenblatt.wording import shortened
+
+if TYPE_CHECKING:
+    from rosenblatt.model.model import Model
 
 MAX_RANKED = 50_000  # As many as a table may have. Sparse data may have millions, and its weakest are left out.
 
-Basis = Literal["training rows", "given rows", "estimate", "weights"]
-_MEANINGS: dict[Basis, str] = {
+_MEANINGS = {
     "training rows": "Importance is the standard deviation of what a column adds to the score, on the training rows.",
+    "recent rows": "Importance is the standard deviation of what a column adds to the score, on the latest rows.",
+    "shuffling": "Importance is how much the log loss on held-out rows rises when a column's values are shuffled.",
     "given rows": "Importance is the standard deviation of what a column adds to the score, on the given rows.",
     "estimate": "Importance is the standard deviation of what a column adds to the score. This model holds no measure "
     "of it, so it is estimated from the weights and the encoding.",
@@ -28,51 +32,74 @@ _MEANINGS: dict[Basis, str] = {
 
 @dataclass
 class Ranking:
-    linear: Linear
+    linear: "Model"
     names: Sequence[str]  # of the columns
     values: np.ndarray  # the importance of each, or NaN where it is not known
-    basis: Basis
+    basis: str  # a key of `_MEANINGS`
 
     @classmethod
-    def of(cls, linear: Linear, names: Sequence[str], measured: Mapping[str, float] | None) -> Self:
-        """`measured` is an estimator's `importance_`. It is of no use to one that was taken from its pipeline."""
-        if measured and measured.keys() <= set(names):
-            return cls(linear, names, np.array([measured.get(name, 0.0) for name in names]), "training rows")
-        if linear.plans and all(_deviation(plan) for plan in linear.plans if isinstance(plan, NumberPlan)):
-            weights = linear.contrasts()
-            return cls(linear, names, np.array([_estimate(p, weights[span]) for p, span in linear.spans()]), "estimate")
-        sizes = np.abs(linear.coef).max(axis=0)
-        if linear.plans:
-            sizes = np.array([sizes[span].max(initial=0) for _, span in linear.spans()])
-        return cls(linear, names, sizes, "weights")
+    def of(cls, linear: "Model", names: Sequence[str], measured: dict[str, float] | None) -> Self | None:
+        return cls._of(linear, names, {"importance_": measured}, True)
+
+    @classmethod
+    def of_model(cls, model: "Model") -> Self | None:
+        """None for a model that has neither weights nor a measure of its columns."""
+        return cls._of(model, term_names(model), model.classifier.attributes, model.is_linear)
+
+    @classmethod
+    def _of(cls, model: "Model", names: Sequence[str], attributes: dict, is_linear: bool) -> Self | None:
+        measured, basis = attributes.get("importance_"), attributes.get("importance_basis_", "training rows")
+        # The measure is of no use to an estimator that was taken from its pipeline.
+        if measured and measured.keys() <= set(names) and basis in _MEANINGS:
+            return cls(model, names, np.array([measured.get(name, 0.0) for name in names]), basis)
+        if not is_linear:
+            return None
+        places = spans(model)
+        if places and all(_deviation(plan) for plan, _ in places if isinstance(plan, NumberPlan)):
+            weights = contrasts(model)
+            return cls(model, names, np.array([_estimate(plan, weights[span]) for plan, span in places]), "estimate")
+        sizes = np.abs(coef_of(model)).max(axis=0)
+        if places:
+            sizes = np.array([sizes[span].max(initial=0) for _, span in places])
+        return cls(model, names, sizes, "weights")
+
+    @property
+    def model(self) -> "Model":
+        return self.linear
+
+    @property
+    def _plans(self) -> list[Plan]:
+        return plans_of(self.model)
 
     def columns(self, most: int) -> list[int]:
         """The positions of the most important columns. Those that give no feature come after the unknown."""
         order = np.where(np.isnan(self.values), 0.0, self.values)
-        used = np.array([plan.width > 0 for plan in self.linear.plans] or np.ones(len(order), bool))
+        used = np.array([plan.width > 0 for plan in self._plans] or np.ones(len(order), bool))
         return list(np.lexsort((~used, -order))[:most].tolist())
 
     def used_columns(self, most: int) -> list[int]:
-        return [at for at in self.columns(most) if not self.linear.plans or self.linear.plans[at].width]
+        return [at for at in self.columns(most) if not self._plans or self._plans[at].width]
 
     @property
     def count(self) -> int:
         """How many columns give features."""
-        return sum(plan.width > 0 for plan in self.linear.plans) or len(self.values)
+        return sum(plan.width > 0 for plan in self._plans) or len(self.values)
 
-    def features(self, most: int) -> list[int]:
+    def features(self, most: int, planes: int | None = None, among: np.ndarray | None = None) -> list[int]:
         """The positions of the features that say most, column by column. The ramps of a curve are not among them.
 
         A column's n-th strongest feature competes with 1/n of the column's importance, so that every important
-        column has a place before one with thousands of values has many.
+        column has a place before one with thousands of values has many. Only the first `planes` count, and
+        only the features that the mask `among` marks are named.
         """
-        if not self.linear.plans:
-            return self.columns(most)
-        spans, found = self.linear.spans(), []
+        if not self._plans:
+            ranked = np.array(self.columns(len(self.values)), int)
+            return list((ranked if among is None else ranked[among[ranked]])[:most].tolist())
+        coef, places, found = coef_of(self.model)[:planes], spans(self.model), []
         usual = float(np.median(known)) if len(known := self.values[self.values > 0]) else 1.0
         for rank, column in enumerate(self.used_columns(most)):
-            plan, span = spans[column]
-            positions, _ = feature_effects(plan, self.linear.coef[:, span], most)
+            plan, span = places[column]
+            positions, _ = feature_effects(plan, coef[:, span], most, None if among is None else among[span])
             claim = usual if np.isnan(self.values[column]) else self.values[column]
             found += [(-claim / n, rank, n, span.start + at) for n, at in enumerate(positions.tolist(), 1)]
         return [feature for *_, feature in sorted(sorted(found)[:most], key=lambda each: each[1:])]
@@ -84,8 +111,10 @@ class Ranking:
     def notes(self) -> list[str]:
         """What is ranked."""
         unknown = [self.names[at] for at in np.flatnonzero(np.isnan(self.values)).tolist()]
-        notes = [_MEANINGS[self.basis], *[f"There is no estimate for text: {shortened(unknown)}."] * bool(unknown)]
-        if self.basis == "estimate" and any(isinstance(p, CategoryPlan) and not p.counts for p in self.linear.plans):
+        notes = [_MEANINGS[self.basis]]
+        if unknown:
+            notes.append(f"There is no estimate for text: {shortened(unknown)}.")
+        if self.basis == "estimate" and any(isinstance(p, CategoryPlan) and not p.counts for p in self._plans):
             notes.append("It takes a column's categories as equally common, which flatters rare ones.")
         return notes
 

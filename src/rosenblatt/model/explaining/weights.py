@@ -37,6 +37,12 @@ def plans_of(model: "Model") -> list[Plan]:
     return model.encoding.plans if model.encoding else []
 
 
+def term_names(model: "Model") -> list[str]:
+    """The columns, and after them each pair of columns that has features of its own."""
+    columns = model.schema.feature_names()
+    return columns + [plan.column for plan in plans_of(model)[len(columns) :]]
+
+
 def spans(model: "Model") -> list[tuple[Plan, slice]]:
     """Each plan, with the positions of its features."""
     plans = plans_of(model)

@@ -31,6 +31,7 @@ class _KernelEntries(Struct):
 class _VoteEntries(Struct):
     joint: bool
     fit_intercept: bool
+    mirrored: bool
 
 
 class _DualEntries(Struct):

@@ -38,11 +38,11 @@ def count(parent: dict[str, Any], name: str, least: int = 0) -> int:
     return int(parent[name])
 
 
-def take_floats(arrays: Arrays, name: str, shape: Shape) -> np.ndarray:
-    """Remove an array of finite float32 or float64, and return it in C order."""
+def take_floats(arrays: Arrays, name: str, shape: Shape, any_order: bool = False) -> np.ndarray:
+    """Remove an array of finite float32 or float64, and return it: in C order, unless `any_order` will do."""
     array = take(arrays, name, shape, "f")
     require(array.itemsize in (4, 8) and np.isfinite(array).all(), name)
-    return np.ascontiguousarray(array)
+    return array if any_order else np.ascontiguousarray(array)
 
 
 def take_integers(arrays: Arrays, name: str, shape: Shape, low: int = 0, high: int = 2**62) -> np.ndarray:

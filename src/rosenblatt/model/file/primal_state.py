@@ -31,7 +31,7 @@ def store(attributes: Attributes) -> tuple[dict[str, Any], Arrays]:
 def restore(state: dict[str, Any], arrays: Arrays, n_classes: int, width: int) -> Attributes:
     planes = new_planes(positive_classes(n_classes))
     shape = len(planes), width
-    coef, intercept = take_floats(arrays, "coef", shape), take_floats(arrays, "intercept", planes.shape)
+    coef, intercept = take_floats(arrays, "coef", shape, any_order=True), take_floats(arrays, "intercept", planes.shape)
     kept: Attributes = {"coef_": coef, "intercept_": intercept}
     if typed(state, "sparse_coef", bool):
         kept["_sparsified"] = True
