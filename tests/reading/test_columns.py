@@ -115,8 +115,8 @@ def test_thousands_are_thousands_again_in_a_file_like_trainings(later):
 def test_whole_numbers_do_not_settle_the_mark(write, small_blocks):
     schema = read_dataset([write(table(["1,5"] * 12), "train.csv")], ReadOptions()).schema
     with pytest.warns(Notice, match="has a decimal point"):
-        blocks = list(read_like([write(table([1] * 12 + ["1.125"]))], schema, ReadOptions(), labelled=False))
-    assert blocks[-1].X["a"].tolist() == [1.125]
+        blocks = list(read_like([write(table([1] * 60 + ["1.125"]))], schema, ReadOptions(), labelled=False))
+    assert (len(blocks) > 2, blocks[-1].X["a"].iloc[-1]) == (True, 1.125)
 
 
 def test_a_currency_code_may_touch_any_amount(write):
@@ -126,15 +126,14 @@ def test_a_currency_code_may_touch_any_amount(write):
 
 @pytest.mark.parametrize("cell", ["12 lb", "<5", "4B"])
 def test_a_later_block_gives_plain_numbers_no_unit(write, small_blocks, cell):
-    path = write(table([*range(12), cell]))
+    path = write(table([*range(12), *[""] * 60, cell]))
     dataset = read_dataset([path], ReadOptions())
     *_, last = read_like([path], dataset.schema, ReadOptions(), labelled=False)
-    assert (dataset.schema.units, dataset.X["a"].tolist()[-1], last.X["a"].tolist()) == ([], cell, [cell])
+    assert (dataset.schema.units, dataset.X["a"].tolist()[-1], last.X["a"].iloc[-1]) == ([], cell, cell)
 
 
-def test_a_last_line_with_no_end_is_typed_with_the_others(write, monkeypatch):
-    monkeypatch.setattr("rosenblatt.reading.formats.delimited._SMALL", 0)
-    assert read(write(table(["1.100"] * 12 + ["12,5"]).rstrip()))[0]["a"].tolist() == [1100] * 12 + [12.5]
+def test_a_last_line_with_no_end_is_typed_with_the_others(write):
+    assert read(write(table(["1.100"] * 12 + ["120,5"]).rstrip()))[0]["a"].tolist() == [1100] * 12 + [120.5]
 
 
 @pytest.mark.parametrize("cells", [["100,50", "107,-"], ["100,50", "107,–"], ["100.50", "107.--"]])
@@ -182,13 +181,13 @@ def test_a_rare_word_does_not_hide_a_unit(write):
 
 @pytest.mark.parametrize("cells", [["0.10", "11%"], ["$10", "€11"]])
 def test_signs_that_differ_in_a_column_are_noted(write, cells):
-    with pytest.warns(Notice, match='"a" mixes .* nothing is converted'):
+    with pytest.warns(Notice, match='"a" mixes .* on one scale'):
         assert read(write(table(cells * 6)))[0]["a"][1] == (0.11 if "%" in cells[1] else 11)
 
 
 def test_training_files_must_agree_on_a_unit(write):
     paths = [write(table([f"{amount} {unit}" for amount in AMOUNTS]), unit) for unit in ("kg", "lb")]
-    with pytest.warns(Notice), pytest.raises(InputError, match='has the unit "lb", but an earlier file has "kg"'):
+    with pytest.warns(Notice), pytest.raises(InputError, match='has the unit "lb", but the training data has "kg"'):
         read(paths)
 
 

@@ -45,9 +45,7 @@ def test_objects_numbers_and_zones(cell):
     assert instant(cell) == datetime(2023, 1, 5, tzinfo=UTC).timestamp()
 
 
-@pytest.mark.parametrize(
-    "cell", ["", "May", "1.2.3", "2023-13-01", "31/31/2023", "20230105", "market 12", "3:99"]
-)
+@pytest.mark.parametrize("cell", ["", "May", "1.2.3", "2023-13-01", "31/31/2023", "20230105", "market 12", "3:99"])
 def test_what_is_no_date(cell):
     assert not is_date(cell)
 

@@ -41,6 +41,9 @@ FILES = [
     ("tables/hw1_15_train.dat", {}, 400, 4, 1, 284),
     ("tables/hw1_18_train.dat", {}, 500, 4, 1, 195),
     ("tables/hw1_18_test.dat", {}, 500, 4, 1, 149),
+    ("tables/mammography.csv", {}, 11183, 6, "'1'", 260),
+    ("tables/telco_churn.csv", {}, 7043, 19, "Yes", 1869),
+    ("tables/elec.csv", {}, 45312, 6, 1, 19237),
     ("text/SMSSpamCollection", {"label": 1}, 5574, 1, "spam", 747),
     ("text/waimai_10k.csv", {"label": "label"}, 11987, 1, 1, 4000),
 ]

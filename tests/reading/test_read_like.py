@@ -65,7 +65,9 @@ def test_a_column_of_text_is_not_cut_at_its_commas(like, text):
 
 
 def test_the_decimal_mark_of_training_settles_a_doubt(like):
-    assert like("a;y\n1,5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1234]
+    with pytest.raises(InputError, match="If it is 1234, pass decimal='comma'"):
+        like("a;y\n1,5;x\n2;z\n", "a;y\n1.234;x\n")
+    assert like("a;y\n1.200,5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1234]
     assert like("a;y\n1,5;x\n2;z\n", "a\n1,234\n").X["a"].tolist() == [1.234]
     assert like("a;y\n1.5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1.234]
 

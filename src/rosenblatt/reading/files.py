@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeAlias, cast, get_args
+from typing import Any, TypeAlias, TypeGuard, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.formats import examples, libsvm
 from rosenblatt.reading.formats.folders import Folder
 from rosenblatt.reading.formats.frame import Frame, open_frame
+from rosenblatt.reading.formats.records import open_list
 from rosenblatt.reading.formats.sources import Source, expanded, opened
 from rosenblatt.reading.formats.table import Table
 from rosenblatt.reading.options import ColumnOptions, Format, ReadOptions
@@ -40,11 +42,11 @@ def read(
 ) -> tuple[pd.DataFrame | csr_matrix, np.ndarray]:
     """Read a file as the command does, and return `(X, y)`.
 
-    `source` is a path, `"-"`, a name such as `"example:iris"`, a data frame, or a list of them. X is a frame of raw
-    columns for `TableEncoder`, or a CSR matrix for a LIBSVM file. The options are the command's: `features`, `ignore`,
-    `classes`, `positive`, `format`, `delimiter`, `header`, `encoding`, `sheet`, `decimal`, `skip_rows`, `quotes`,
-    `keep_case` and `trust_label`. Columns are names, or positions from 1. Those named in `categories` keep the
-    spelling of their numbers, such as 02139.
+    `source` is a path, `"-"`, a name such as `"example:iris"`, a data frame, a list of dictionaries, or a list of
+    such sources. X is a frame of raw columns for `TableEncoder`, or a CSR matrix for a LIBSVM file or sparse records.
+    The options are the command's: `features`, `ignore`, `classes`, `positive`, `format`, `delimiter`, `header`,
+    `encoding`, `sheet`, `decimal`, `skip_rows`, `quotes`, `keep_case` and `trust_label`. Columns are names, or
+    positions from 1. Those named in `categories` keep the spelling of their numbers, such as 02139.
 
     >>> X, y = read("example:iris", classes=["setosa", "virginica"], features=[1, 2])
     >>> X.shape, y[0]
@@ -60,7 +62,7 @@ def read(
     if dataset.weights is not None:
         notice("The file gives its rows weights, which are in neither X nor y. rosenblatt.train uses them.")
     X, schema = dataset.X, dataset.schema
-    if schema.first_index is None:
+    if not schema.is_sparse:
         X = X.reset_index(drop=True)
         X.attrs = {"decimal": schema.decimal, "keep_case": schema.keep_case}  # For a TableEncoder given neither.
     return X, dataset.y
@@ -90,7 +92,7 @@ def read_blocks(sources: Sources, options: ReadOptions, kinds: ColumnOptions = _
 @dataclass
 class _Blocks:
     parsed: Spool[Any]
-    training: sparse.Training | tables.Training
+    training: sparse.LibsvmReader | tables.TableReader
 
     def __iter__(self) -> Iterator[Dataset]:
         return filter(None, map(self.training.dataset, self.parsed))
@@ -104,20 +106,23 @@ def read_like(
     labelled: bool,
     id_column: str | None = None,
     needed: Sequence[str] = (),
+    extend: bool = False,
 ) -> Iterator[Dataset]:
     """Blocks of rows with the columns and spellings of training, in bounded memory.
 
     If `labelled`, rows with no label or one that `classes` left out are skipped. If not, every row is kept. `needed`
     are the columns that the model cannot do without. A Series, or a list among the sources, is one column of text.
+    To `extend` a model, new columns and labels are kept, and the blocks share a copy of the schema that gains them.
     """
+    schema = deepcopy(schema) if extend else schema
     # To the formats, a model that uses only one column is a model of that column.
     like = replace(schema, features=list(needed), width=1) if len(needed) == 1 else schema
     shaping = (id_column, options.label, options.delimiter, options.header or None)
     with _inputs(sources, options, like, plain=not labelled and all(each is None for each in shaping)) as inputs:
         if not inputs.libsvm:
-            yield from tables.like(inputs.tables, schema, options, labelled, id_column, needed)
+            yield from tables.like(inputs.tables, schema, options, labelled, id_column, needed, extend)
         elif id_column is None:
-            yield from sparse.like(inputs.libsvm, schema, options, labelled)
+            yield from sparse.like(inputs.libsvm, schema, options, labelled, extend)
         else:
             raise InputError(f"{inputs.libsvm[0].name} is a LIBSVM file, which has no id column to copy.")
 
@@ -132,10 +137,10 @@ class _Inputs:
         if 0 < len(self.libsvm) < len(found):
             raise InputError(f"{self.libsvm[0].name} is a LIBSVM file, and cannot be read together with tables.")
 
-    def training(self, kinds: ColumnOptions) -> sparse.Training | tables.Training:
+    def training(self, kinds: ColumnOptions) -> sparse.LibsvmReader | tables.TableReader:
         if self.libsvm:
-            return sparse.Training(self.libsvm, self.options)
-        return tables.Training(self.tables, self.options, kinds)
+            return sparse.LibsvmReader(self.libsvm, self.options)
+        return tables.TableReader(self.tables, self.options, kinds)
 
     def tables(self, like: Schema | None, start: int) -> Iterator[Table]:
         for each in self.found[start:]:
@@ -169,14 +174,20 @@ def _inputs(sources: Sources, options: ReadOptions, like: Schema | None, plain: 
             raise InputError(f"{argument(name)} must be one of {', '.join(allowed)}, not {getattr(options, name)!r}.")
     if options.skip_rows is not None and options.skip_rows < 0:
         raise InputError(f"{argument('skip_rows')} must be 0 or more, not {options.skip_rows}.")
-    listed = sources if isinstance(sources, list | tuple) else [sources]
-    if not listed or not all(isinstance(source, str | os.PathLike | Frame) for source in listed):
-        raise InputError('Name the data to read: a path, "-" for standard input, a data frame or "example:iris".')
+    listed = sources if isinstance(sources, list | tuple) and not _are_records(sources) else [sources]
+    if not listed or not all(
+        isinstance(source, str | os.PathLike | Frame) or _are_records(source) for source in listed
+    ):
+        raise InputError(
+            'Name the data to read: a path, "-" for standard input, a data frame, dictionaries or "example:iris".'
+        )
     with ExitStack() as stack:
         found: list[Found] = []
         for source in listed:
             if isinstance(source, str) and source.startswith(examples.PREFIX):
                 found.append(examples.open_example(source))
+            elif _are_records(source):
+                found.append(open_list(source, like))
             elif not isinstance(source, str | os.PathLike):
                 found.append(open_frame(source))
             else:
@@ -196,6 +207,10 @@ def _inputs(sources: Sources, options: ReadOptions, like: Schema | None, plain: 
                 raise
             advice = f"If each file holds the texts of one class, pass {argument('format', 'lines')}."
             raise InputError(f"{error.message} {advice}") from None
+
+
+def _are_records(source: object) -> TypeGuard[Sequence[Mapping[Any, Any]]]:
+    return isinstance(source, list | tuple) and bool(source) and all(isinstance(each, Mapping) for each in source)
 
 
 def _may_be_lines(source: Found) -> bool:

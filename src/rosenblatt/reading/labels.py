@@ -19,6 +19,7 @@ from rosenblatt.reading.numerals import GAPS, Cell, distinct, first_rows, is_gap
 from rosenblatt.reading.options import ReadOptions, listed
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import fold
+from rosenblatt.reading.values import BOOLEANS, FIRST, as_cell
 from rosenblatt.wording import counted, quoted, spell
 
 _NO_LABEL = frozenset(["", "?"])  # Among words, "NA" and "None" may well be classes.
@@ -44,13 +45,15 @@ class Labeller:
 
     Training must `count` every block and then `learn`, before it asks for labels: only all the cells together tell
     whether the labels are numbers, which of them are gaps, and how each is spelled. Among labels that the file has
-    `declared`, NA is a class, and so is each spelling. Those of a data frame keep their `kind`.
+    `declared`, NA is a class, and so is each spelling. Strings from Python stay strings.
+    To `extend` a model, the schema gains each new label as it is met.
     """
 
-    def __init__(self, schema: Schema, options: ReadOptions, table: Table | None = None) -> None:
-        self.schema, self.options = schema, options
+    def __init__(self, schema: Schema, options: ReadOptions, table: Table | None = None, extend: bool = False) -> None:
+        self.schema, self.options, self.extend = schema, options, extend
         self.declared = table is not None and schema.label in table.categories
-        self.kind = table.types.get(schema.label or "") if table else None
+        self.strings = table is not None and schema.label in table.strings
+        self.in_memory = table is not None and table.in_memory
         self.by_case = schema.keep_case or _differ_in_case(schema.labels)
         self.declares_case = self.declared and table is not None and table.by_case
         self.numeric = not any(isinstance(label, str) for label in schema.labels)
@@ -66,6 +69,8 @@ class Labeller:
         self.unlisted = 0  # Rows with further spellings, for which there is no room.
 
     def _number(self, cell: object) -> int | float | None:
+        if self.schema.value_rule > FIRST and str(cell).rstrip().endswith("-"):  # a grade
+            return None
         value = label_number(cell, self.schema.decimal)
         if value is None and self.schema.decimal is None and self.schema.delimiter == ";":
             return label_number(cell, "comma")  # No feature has shown the mark.
@@ -73,7 +78,8 @@ class Labeller:
 
     def _key(self, cell: object) -> Cell:
         if (value := self._number(cell)) is None:
-            return fold(spell(cell), self.by_case)
+            word = fold(spell(cell), self.by_case, loosely=self.schema.value_rule > FIRST)
+            return BOOLEANS.get(word, word) if self.schema.value_rule > FIRST else word
         return spell(cell).strip() if self.by_spelling else value
 
     def _respelled(self, cells: Iterable[Cell], whole: bool = False) -> list[tuple[str, str]]:
@@ -131,7 +137,8 @@ class Labeller:
         kept = [cell for cell, _ in self.rows.most_common() if self._kept(cell)]
         # Estimators take more than two labels with fractions for regression targets, so those stay text.
         kinds = [type(key) for key in {keys[cell] for cell in kept}]
-        self.numeric = self.kind is not str and str not in kinds and (float not in kinds or len(kinds) <= 2)
+        as_text = self.strings and (self.in_memory or any(_LEADING_ZERO.match(str(cell)) for cell in kept))
+        self.numeric = not as_text and str not in kinds and (float not in kinds or len(kinds) <= 2)
         for cell in kept:
             self.known.setdefault(
                 keys[cell],
@@ -147,8 +154,8 @@ class Labeller:
                     f"{self.first[cell]}: the label {quoted([cell])} is read as a class. If it marks a gap, leave the "
                     "cell empty."
                 )
-        if self.kind is bool and set(self.known.values()) <= {"False", "True"}:
-            self.known, self.numeric = {key: label == "True" for key, label in self.known.items()}, True
+        if self.numeric and all(fold(str(cell)) in BOOLEANS for cell in kept):
+            self.known = {key: bool(key) for key in self.known}
         asked = [("classes", item) for item in (self.wanted or {}).values()] + [("positive", self.options.positive)]
         met = {key: cell for cell, key in keys.items() if not is_gap(cell, self.gaps)}
         for option, item in asked:
@@ -179,9 +186,23 @@ class Labeller:
         kept = dataset if keep.all() else dataset.only(keep[codes])
         return replace(kept, y=y[(np.cumsum(keep) - 1)[codes[keep[codes]]]]) if labels else None
 
+    def label(self, value: object) -> Label | None:
+        """One raw value as training spelled that label, before `positive` applies; None for a gap."""
+        return None if is_gap(cell := as_cell(value), self.gaps) else self._label(cell)
+
     def _label(self, cell: Cell) -> Cell:
-        key = self._key(cell)
-        return self.known.get(key, key if self.numeric and not isinstance(key, str) else self._text(cell))
+        if (key := self._key(cell)) in self.known:
+            return self.known[key]
+        label = key if self.numeric and not isinstance(key, str) else self._text(cell)
+        if self.extend and self.schema.positive is None:
+            if self.numeric and isinstance(label, str):
+                raise InputError(
+                    f"{self.first.get(cell, 'y')}: the label {quoted([cell])} is a word, but the model's labels "
+                    "are not. Correct it, or train a new model."
+                )
+            self.known[key] = label
+            self.schema.labels.append(label)
+        return label
 
     def report(self, name: str, training: bool = False) -> None:
         """After the last block: tell of the rows that were skipped, and of labels that were taken for others."""
@@ -191,19 +212,17 @@ class Labeller:
         left_out = self.rows.total() + self.unlisted - unlabelled - sum(self.rows[cell] for cell in kept)
         if not kept:
             reason = f" with one of the labels {quoted(self.wanted.values())}" if self.wanted and left_out else ""
-            reason = reason or " with a label" * bool(gaps)
-            raise InputError(
-                f"{name} has no rows{reason}. Check the file{(' and ' + argument('label')) * bool(reason)}."
-            )
+            reason = reason or (" with a label" if gaps else "")
+            causes = f"the file and {argument('label')}" if reason else "the file"
+            raise InputError(f"{name} has no rows{reason}. Check {causes}.")
         merged = [(cell, self._label(cell)) for cell in kept if self._label(cell) != self._text(cell)]
         for cell, label in (self._respelled(kept) if self.numeric else merged)[:5]:
             notice(
                 f"{self.first[cell]}: the label {quoted([cell])} is read as {quoted([label])}. "
                 f"{argument('keep_case', True)} keeps them apart."
             )
-        for cell in [cell for cell in kept if self.schema.positive is not None and self._key(cell) not in self.known][
-            :5
-        ]:
+        unknown = [cell for cell in kept if self._key(cell) not in self.known]
+        for cell in unknown[:5] if self.schema.positive is not None else []:
             notice(
                 f"{self.first[cell]}: training never saw the label {quoted([cell])}. "
                 f"It counts as not {self.schema.positive}."

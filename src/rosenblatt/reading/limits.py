@@ -19,11 +19,17 @@ MAX_SHEET_CELLS = 50_000_000
 BLOCK_CELLS = 500_000
 BLOCK_CHARACTERS = 2**23
 BLOCK_NUMBERS = 2**22  # In prediction, its rows times the classes.
+PARSING_THREADS = 2
 
 
 def block_rows(width: int) -> int:
     """The rows in a block. Each block costs some work for each column, so a very wide one is allowed more cells."""
-    return max(-(-BLOCK_CELLS // width), min(64, width // 64))
+    return max(-(-BLOCK_CELLS // width), min(width // 8, 256, 6_000_000 // width))
+
+
+def block_characters(width: int) -> int:
+    """The most text in a block."""
+    return max(BLOCK_CHARACTERS, 8 * width * block_rows(width))
 
 
 def check_columns(count: int, where: str) -> None:
@@ -51,13 +57,24 @@ def check_fits(size: float, name: str) -> None:
         )
 
 
-def memory_size() -> float:
+def memory_size(root: Path = Path("/")) -> float:
     """The bytes that this process may use: the least of the machine's, its container's and its own limit."""
     if sys.platform == "win32":
         return float("inf")
     import resource
 
     sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
-    with suppress(OSError, ValueError):
-        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    for file in _cgroup_limits(root):
+        with suppress(OSError, ValueError):
+            sizes.append(int(file.read_text()))
     return min(size for size in sizes if size > 0)
+
+
+def _cgroup_limits(root: Path) -> list[Path]:
+    """The files that may limit this process's group or one above it, in either version of cgroups."""
+    groups = [Path()]
+    with suppress(OSError):
+        lines = (line.split(":", 2) for line in (root / "proc/self/cgroup").read_text().splitlines())
+        groups += [Path(path.lstrip("/")) for _, kinds, path in lines if not kinds or "memory" in kinds.split(",")]
+    folders, top = {folder for group in groups for folder in (group, *group.parents)}, root / "sys/fs/cgroup"
+    return [top / name for each in folders for name in (each / "memory.max", "memory" / each / "memory.limit_in_bytes")]

@@ -74,7 +74,7 @@ def is_number(cell: object) -> bool:
 
 
 def signs_in(cells: np.ndarray) -> dict[str, str]:
-    """The percent and currency signs that `number` drops, each with a cell. Among percentages, no sign is one too."""
+    """The percent and currency signs in a column, each with a cell. Among percentages, no sign is one too."""
     values = [cell for cell in distinct(cells)[1] if isinstance(cell, str)]
     if not re.search(_SIGN, "".join(values)):
         return {}
@@ -98,7 +98,7 @@ def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
         if "." in text or "_" in text:
             return None
         return np.array(text.replace(",", ".").split("\n"), dtype=np.float64).reshape(cells.shape)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return None
 
 
@@ -196,21 +196,3 @@ def _marks_shown(cells: np.ndarray) -> dict[str, tuple[int, str]]:
     if "dotted" in shown:
         shown.pop("open point", None)
     return shown
-
-
-def typed(cells: np.ndarray, decimal: str | None) -> np.ndarray:
-    """A column as float64 if it has only numbers and gaps; otherwise as objects, with NaN in the gaps."""
-    if cells.dtype.kind in "iuf":
-        return cells.astype(np.float64, copy=False)
-    if (quick := plain_numbers(cells, decimal)) is not None:
-        return quick
-    codes, values = distinct(cells)
-    values = [math.nan if is_gap(cell) else cell for cell in values]
-    numbers = np.array([number(cell, decimal) for cell in values])
-    words = np.isnan(numbers) & np.array([cell == cell for cell in values])
-    if not words.any():
-        return numbers[codes]
-    mixed = np.fromiter(values, dtype=object, count=len(values))
-    if 2 * words[codes].sum() < len(cells):
-        mixed[~words] = numbers[~words]
-    return mixed[codes]

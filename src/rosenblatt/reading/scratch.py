@@ -13,7 +13,7 @@ from typing import IO, Generic, TypeVar
 
 from rosenblatt.errors import InputError
 
-Block = TypeVar("Block")
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -22,16 +22,16 @@ def scratch_file() -> Iterator[IO[bytes]]:
         yield file
 
 
-class Spool(Generic[Block]):
+class Spool(Generic[Item]):
     """Parsed blocks, to be read back in their order."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._starts = file, array("q", [0])
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Item) -> None:
         self._starts.append(self._starts[-1] + write_all(self._file, pickle.dumps(block, pickle.HIGHEST_PROTOCOL)))
 
-    def __iter__(self) -> Iterator[Block]:
+    def __iter__(self) -> Iterator[Item]:
         for start, end in pairwise(self._starts):
             self._file.seek(start)
             yield pickle.loads(self._file.read(end - start))

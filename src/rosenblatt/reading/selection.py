@@ -1,34 +1,14 @@
-"""Which columns of a table are the features and the label, and their cells as typed columns."""
+"""Which columns of a table are the features, the label, the weight and so on."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 
 from rosenblatt.errors import InputError, argument, notice
-from rosenblatt.reading.columns import Typer
-from rosenblatt.reading.dataset import Places
-from rosenblatt.reading.formats.table import Cells, Table
-from rosenblatt.reading.numerals import distinct, is_gap, number, plain_numbers
+from rosenblatt.reading.formats.table import Table
 from rosenblatt.reading.options import ColumnOptions, ReadOptions, listed
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.spelling import Names, fold
-from rosenblatt.wording import counted, quoted, spell
-
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum|summe|gesamt|合计|总计)\s*:?\s*", re.IGNORECASE)
-
-
-@dataclass
-class Piece:
-    """A block of a table: its typed features, and its labels and ids as they were spelled."""
-
-    features: dict[str, np.ndarray]
-    labels: np.ndarray | None
-    ids: np.ndarray | None
-    places: Places
-    weights: np.ndarray | None = None
-    groups: np.ndarray | None = None
+from rosenblatt.reading.spelling import Names
+from rosenblatt.wording import counted, quoted
 
 
 @dataclass
@@ -41,15 +21,16 @@ class Selection:
     ids: int | None = None
     weight: int | None = None
     group: int | None = None
+    time: int | None = None
 
 
 def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Selection, Schema]:
     """The columns that the options choose for training."""
     names = Names(table.names, table.name, options.keep_case, table.keys)
     ignored, chosen = (_listed(names, getattr(options, option), option) for option in ("ignore", "features"))
-    roles = _roles(names, options)
+    roles, time = _roles(names, options), _time(names, options)
     usable = [at for at, name in enumerate(table.names) if at not in roles.values() and name not in table.row_names]
-    label = max(usable, default=0)
+    label = max((at for at in usable if at != time), default=0)
     if (named := table.label if options.label is None else options.label) is not None:
         label = (names.parts(named) or [names.find(named, argument("label"))])[0]
     if label in chosen or (label in ignored and options.label is None):
@@ -58,8 +39,8 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
             f"{argument('features') if label in chosen else argument('ignore')}. "
             f"Name another label with {argument('label')}."
         )
-    for role, at in roles.items():
-        if at == label or at in chosen:
+    for role, at in [*roles.items(), ("time", time)]:
+        if at is not None and (at == label or (at in chosen and role != "time")):
             raise InputError(
                 f"{table.name}: {quoted([table.names[at]])} cannot be both the {argument(role)} and "
                 f"{'the label' if at == label else 'in ' + argument('features')}. Choose one."
@@ -79,13 +60,16 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
         )
     among = Names(list(features), "the table of features", options.keep_case)
     given = {kind: {among.names[at] for at in _listed(among, items, kind)} for kind, items in asdict(kinds).items()}
-    spelled = (table.categories | table.texts | given["categories"] | given["text"]) - given["numbers"] - given["dates"]
+    spelled = table.categories | table.texts | given["categories"] | given["text"]
+    spelled -= given["numbers"] | given["dates"]
     schema = Schema(
         features=list(features),
         width=len(features),
         columns=table.names,
         spelled=[name for name in features if name in spelled],
+        categories=[name for name in features if name in table.categories],
         label=table.names[label],
+        time=None if time is None else table.names[time],
         weight=table.names[roles["weight"]] if "weight" in roles else None,
         group=table.names[roles["group"]] if "group" in roles else None,
         header=table.header,
@@ -93,7 +77,10 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
         thousands=False,
         keep_case=options.keep_case,
     )
-    return Selection(features, label, **roles), schema
+    if table.sparse:  # Its features are found as the rows go by.
+        others = [name for name in table.names if name not in features]
+        schema = replace(schema, sparse=True, features=[], width=0, spelled=[], columns=others)
+    return Selection(features, label, time=time, **roles), schema
 
 
 def _listed(names: Names, items: object, option: str) -> list[int]:
@@ -117,6 +104,30 @@ def _roles(names: Names, options: ReadOptions) -> dict[str, int]:
     return {role: names.find(item, argument(role)) for role, item in given.items() if item is not None}
 
 
+def _time(names: Names, options: ReadOptions) -> int | None:
+    return None if str(options.time).lower() == "none" else names.find(str(options.time), argument("time"))
+
+
+def add_new_columns(table: Table, selection: Selection, schema: Schema, options: ReadOptions) -> list[str]:
+    """Make features of the named columns that training did not have, and return their names."""
+    names = Names(table.names, table.name, schema.keep_case)
+    taken = {*selection.features.values(), selection.label, selection.ids, selection.weight, selection.group}
+    taken |= {*map(names.get, schema.columns), *_listed(names, options.ignore, "ignore")}
+    unfit = table.row_names | table.odd.keys()
+    new = {name: at for at, name in enumerate(table.names) if at not in taken and name not in unfit}
+    if schema.sparse or not table.header:
+        return []
+    selection.features |= new
+    schema.features, schema.columns, schema.width = (
+        [*schema.feature_names(), *new],
+        [*schema.columns, *new],
+        schema.width + len(new),
+    )
+    schema.spelled += [name for name in new if name in table.categories | table.texts]
+    schema.categories += [name for name in new if name in table.categories]
+    return list(new)
+
+
 def match(
     table: Table, schema: Schema, options: ReadOptions, labelled: bool, id_column: str | None, needed: Sequence[str]
 ) -> Selection:
@@ -125,8 +136,10 @@ def match(
     wanted = schema.feature_names()
     label = None if options.label is None else names.find(options.label, argument("label"))
     ids = None if id_column is None else names.find(id_column, "the id column")
-    roles = _roles(names, options)
-    if table.header and (schema.header or all(names.get(name) is not None for name in needed or wanted)):
+    roles, time = _roles(names, options), _time(names, options)
+    if schema.sparse and table.header:
+        features, label = dict[str, int](), names.get(schema.label or "") if label is None else label
+    elif table.header and (schema.header or all(names.get(name) is not None for name in needed or wanted)):
         features = names.present(wanted)
         # The model may do without a column, such as a row counter.
         required = needed or (() if features and schema.columns else wanted)
@@ -140,13 +153,14 @@ def match(
     else:
         features, label = _by_position(table, schema, label, ids, set(roles.values()), labelled)
     if labelled and label is None:
+        called = f" {quoted([schema.label])}" if schema.label and table.header else ""
         raise InputError(
-            f"{table.name} has no label column{f' {quoted([schema.label])}' * bool(schema.label and table.header)}, "
+            f"{table.name} has no label column{called}, "
             f"and the true labels are needed here. Add it, or name it with {argument('label')}."
         )
     if labelled and label is not None:
         _check_single(table, table.names[label])
-    return Selection(features, label if labelled else None, ids, **roles)
+    return Selection(features, label if labelled else None, ids, time=time, **roles)
 
 
 def _by_position(
@@ -175,71 +189,3 @@ def _by_position(
         f"{table.name} has {counted(len(table.names), 'column')}, but training had {len(unlabelled)} and a label. "
         "Without names to match, the columns must be the same and in the same order."
     )
-
-
-def pieces(table: Table, selection: Selection, schema: Schema, options: ReadOptions, training: bool) -> Iterator[Piece]:
-    """The table's blocks, typed."""
-    typer = Typer(table, schema, options, training)
-    for block in _minding_total(table, skip=selection.label is not None):
-        places, columns = Places.within(f"{table.name}, {table.unit}", block.lines), block.columns
-        features = typer(block, selection.features, places, [] if selection.weight is None else [selection.weight])
-        labels, ids = (None if at is None else _shared(block, at) for at in (selection.label, selection.ids))
-        piece = Piece(features, labels, ids, places)
-        if selection.weight is not None:
-            piece.weights = _weights(columns[selection.weight], typer.decimal, places)
-        elif table.weighted and (columns[-1] != "1").any():
-            piece.weights = _weights(columns[-1], typer.decimal, places)
-        if selection.group is not None:
-            piece.groups = _groups(columns[selection.group], schema.keep_case, places)
-        del block, columns
-        yield piece
-
-
-def _weights(cells: np.ndarray, decimal: str | None, places: Places) -> np.ndarray:
-    if (weights := plain_numbers(cells, decimal)) is None:
-        weights = np.array([number(cell, decimal) for cell in cells.tolist()])
-    if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
-        row = int(np.argmax(bad))
-        found = "is missing" if is_gap(cells[row]) else f"{quoted([cells[row]])} is not a number of 0 or more"
-        raise InputError(f"{places(row)}: the weight {found}. Give each row one, such as 1.")
-    return weights
-
-
-def _groups(cells: np.ndarray, keep_case: bool, places: Places) -> np.ndarray:
-    codes, values = distinct(cells)
-    groups = np.array([fold(spell(cell), keep_case) for cell in values], dtype=object)[codes]
-    for row in np.flatnonzero(np.array([is_gap(cell) for cell in values])[codes]).tolist():
-        groups[row] = places(row)
-    return groups
-
-
-def _shared(block: Cells, at: int) -> np.ndarray:
-    """A column that does not keep its block alive, and holds each spelling once."""
-    cells = block.columns[at]
-    if cells.dtype != object or block.coded:
-        return cells
-    codes, values = distinct(cells)
-    return np.fromiter(values, dtype=object, count=len(values))[codes]
-
-
-def _minding_total(table: Table, skip: bool) -> Iterator[Cells]:
-    """The blocks, with a notice of a last row that sums up the others, and without that row if `skip`."""
-    held: Cells | None = None
-    for block in table.blocks:
-        if held:
-            yield held
-        held = None
-        columns = (
-            block.numbers[at].values if at in block.numbers else block.columns[at] for at in range(len(table.names))
-        )
-        first = next((cells for cells in columns if not is_gap(cells[-1])), block.lines)
-        if _TOTAL.fullmatch(str(first[-1])) and (first == first[-1]).sum() == 1 < len(first):
-            held = block
-        else:
-            yield block
-    if held and not skip:
-        notice(f"{table.name}, {table.unit} {held.lines[-1]}: this looks like a row of totals, yet it is predicted.")
-        yield held
-    elif held:
-        notice(f"{table.name}, {table.unit} {held.lines[-1]}: skipped a row of totals. If it is data, move it up.")
-        yield Cells([cells[:-1] for cells in held.columns], held.lines[:-1])

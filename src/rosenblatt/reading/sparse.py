@@ -7,25 +7,25 @@ from scipy import sparse
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading import limits
+from rosenblatt.reading.checks import check_label
 from rosenblatt.reading.dataset import Dataset, Places, as_frame
 from rosenblatt.reading.formats import libsvm
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.labels import Labeller
-from rosenblatt.reading.notices import check_label
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 
-Block = tuple[str, libsvm.Rows]  # With the name of its file.
+NamedRows = tuple[str, libsvm.Rows]  # With the name of their file.
 
 
-class Training:
+class LibsvmReader:
     """The rows of the training files. Their width and their labels are known once `parts` has given the last."""
 
     def __init__(self, sources: Sequence[Source], options: ReadOptions) -> None:
         self.sources, self.options, self.schema = sources, options, Schema()
         self.labeller = Labeller(self.schema, options)
 
-    def parts(self, whole_files: bool = False) -> Iterator[Block]:
+    def parts(self, whole_files: bool = False) -> Iterator[NamedRows]:
         first, last, name = 1, 0, self.sources[0].name
         for file, rows in _blocks(self.sources, self.options, whole_files):
             first, last = int(rows.indices.min(initial=first)), int(rows.indices.max(initial=last))
@@ -39,7 +39,7 @@ class Training:
         check_label(self.labeller, {}, name)
         self.labeller.learn(name)
 
-    def dataset(self, *parts: Block) -> Dataset | None:
+    def dataset(self, *parts: NamedRows) -> Dataset | None:
         return _dataset(parts, self.schema, self.labeller)
 
     def whole(self) -> Dataset:
@@ -49,14 +49,18 @@ class Training:
         return dataset
 
 
-def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labelled: bool) -> Iterator[Dataset]:
+def like(
+    sources: Sequence[Source], schema: Schema, options: ReadOptions, labelled: bool, extend: bool
+) -> Iterator[Dataset]:
     """The rows of further files, with each index in the column that it had in training."""
     if schema.first_index is None and schema.columns:
         raise InputError(f"{sources[0].name} is a LIBSVM file, but the model was trained on a table. Give it a table.")
-    labeller = Labeller(schema, options) if labelled else None
+    labeller = Labeller(schema, options, extend=extend) if labelled else None
     first = 1 if schema.first_index is None else schema.first_index
     told, name = False, None
     for name, rows in _blocks(sources, options):
+        if extend and not schema.features:
+            schema.width = max(schema.width, int(rows.indices.max(initial=0)) + 1 - first)
         unknown = (rows.indices < first) | (rows.indices >= first + schema.width)
         if not told and unknown.any():
             told, at = True, int(np.argmax(unknown))
@@ -81,9 +85,9 @@ def like(sources: Sequence[Source], schema: Schema, options: ReadOptions, labell
         labeller.report(name)
 
 
-def _blocks(sources: Sequence[Source], options: ReadOptions, whole_files: bool = False) -> Iterator[Block]:
-    for option in ("label", "features", "ignore", "weight", "group", "skip_rows"):
-        if getattr(options, option) is not None:
+def _blocks(sources: Sequence[Source], options: ReadOptions, whole_files: bool = False) -> Iterator[NamedRows]:
+    for option in ("label", "features", "ignore", "weight", "group", "time", "skip_rows"):
+        if getattr(options, option) not in (None, "none"):
             raise InputError(
                 f"{argument(option)} is for tables, and {sources[0].name} is a LIBSVM file: each line is a label and "
                 "then its features. Leave the option out."
@@ -92,7 +96,7 @@ def _blocks(sources: Sequence[Source], options: ReadOptions, whole_files: bool =
     return ((source.name, rows) for source in sources for rows in reader(source))
 
 
-def _dataset(found: Sequence[Block], schema: Schema, labeller: Labeller | None) -> Dataset | None:
+def _dataset(found: Sequence[NamedRows], schema: Schema, labeller: Labeller | None) -> Dataset | None:
     first = 1 if schema.first_index is None else schema.first_index
     matrices = [libsvm.as_matrix(rows, first, schema.width) for _, rows in found]
     X = matrices[0] if len(found) == 1 else sparse.vstack(matrices, format="csr")

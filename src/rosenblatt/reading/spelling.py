@@ -94,7 +94,7 @@ class Names:
         if missing:
             used = set(found.values())
             spare = [*others, *(name for at, name in enumerate(self.names) if at not in used)]
-            it_has = f"; it has {quoted(spare, 12)}" * bool(spare)
+            it_has = f"; it has {quoted(spare, 12)}" if spare else ""
             raise InputError(
                 f"{self.where} lacks {'the column' if len(missing) == 1 else 'the columns'} {quoted(missing)}, which "
                 f"training had{it_has}. Add what is missing, or correct the header."

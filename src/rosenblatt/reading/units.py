@@ -15,6 +15,24 @@ _AFTER = r"[^\W\d_]{1,3}\.? [^\W\d_]{1,4}\.?|[^\s\d.,:;|@_-][^\s\d,;|]{0,11}[23]
 _AFTER += r"|(?<=\s)(?![A-Z][a-z]{2})[^\W\d_][\w/.]{0,11}(?: [^\W\d_][\w/.]{0,11}){0,2}"  # But not 12 High Street.
 _MARKED = re.compile(rf"([-+−]?)({_BEFORE}|)\s*({_NUMBER})\s*({_AFTER}|)")
 _MONEY = {"Rs", "Rp", "RM", "Fr", "kr", "USD", "EUR", "GBP", "CHF", "CNY", "RMB", "JPY", "INR", "AUD", "CAD"}
+_OTHER_MONEY = {
+    "SEK",
+    "NOK",
+    "DKK",
+    "PLN",
+    "CZK",
+    "HUF",
+    "BRL",
+    "MXN",
+    "KRW",
+    "IDR",
+    "RUB",
+    "TRY",
+    "ZAR",
+    "SGD",
+    "HKD",
+    "R",
+}
 
 
 def split_unit(cell: object) -> tuple[list[str], str] | None:
@@ -48,6 +66,12 @@ def unit_of(cells: np.ndarray) -> list[str] | None:
             if re.search(r"\d", str(cell)) or 20 * words > len(cells):
                 return None
     return unit if len(marked) > words and not _are_codes(marked, unit[0]) else None
+
+
+def names_amounts(before: str, cells: np.ndarray) -> bool:
+    """Whether the numbers after this are amounts. After letters that are no money, as in Bus 10, they are codes."""
+    priced = len(before) == 3 and before.isupper() and any(re.search(r"\d[.,]\d", str(cell)) for cell in cells[:1000])
+    return not before.isalpha() or before in _MONEY | _OTHER_MONEY or priced
 
 
 def _are_codes(cells: list[str], before: str) -> bool:

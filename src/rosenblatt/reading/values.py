@@ -39,9 +39,13 @@ class ValueRule:
     keep_case: bool = False
     version: int = LATEST
 
+    def numeral(self, cell: object) -> float:
+        """The value of a cell that is a number on its face; NaN for any other."""
+        return number(cell, self.decimal, hundredths=self.version > FIRST)
+
     def number(self, cell: object) -> float:
         """What a cell stands for in a column of numbers; NaN for a gap or a word."""
-        value = number(cell, self.decimal, hundredths=self.version > FIRST)
+        value = self.numeral(cell)
         if value == value or self.version == FIRST:
             return value
         text = str(cell).strip().lower()
@@ -57,7 +61,7 @@ class ValueRule:
         # The grade 1- is not −1, and $5 is not €5.
         if isinstance(cell, str) and (by_spelling or (self.version > FIRST and re.search(rf"-$|{CURRENCY}", word))):
             return word
-        value = number(cell, self.decimal, hundredths=self.version > FIRST)
+        value = self.numeral(cell)
         return spell(value) if math.isfinite(value) else word
 
     def fold(self, text: str) -> str:
@@ -91,7 +95,7 @@ def value_readers(schema: "Schema") -> dict[str, Callable[[object], Cell]]:
     units, currencies = ({name: rest for name, *rest in each} for each in (schema.units, schema.currencies))
     return {
         name: partial(_amount, name, rule, units.get(name), currencies.get(name))
-        if name in numeric or name in units
+        if name in numeric or name in units or name in currencies
         else _word
         for name in schema.feature_names()
     }
@@ -118,7 +122,8 @@ def _amount(name: str, rule: ValueRule, unit: list[str] | None, currencies: list
 
 def check_unit(where: str, column: str, cell: str, known: list[str]) -> None:
     """Refuse an amount with another unit or currency than the `known` ones. A bare number has those."""
-    if (found := split_unit(cell)) and (unit := "".join(found[0])) and unit not in known:
+    found, signs = split_unit(cell), "".join(re.findall(CURRENCY, cell))
+    if found and (unit := "".join(found[0])) and unit not in known and signs not in known:
         raise InputError(
             f"{where}{quoted([cell])} in the column {quoted([column])} has the unit {quoted([unit])}, but the training "
             f"data has {quoted(known)}. Convert them to one unit."

@@ -1,7 +1,6 @@
 import datetime
 import decimal
 import gzip
-import sys
 
 import numpy as np
 import pandas as pd
@@ -20,19 +19,13 @@ def test_parquet_keeps_values_gaps_and_types(tmp_path):
     X, y = read(tmp_path / "t.parquet")
     np.testing.assert_array_equal(X[["a", "n"]], [[0.1, 1], [np.nan, np.nan]] * 5)
     assert X["town"].isna().tolist() == [False, True] * 5
-    assert y.tolist() == ["True", "False"] * 5
+    assert y.tolist() == [True, False] * 5
 
 
 def test_damaged_parquet(write):
     pytest.importorskip("pyarrow")
     with pytest.raises(InputError, match="cannot be read as Parquet"):
         read(write(b"PAR1 and no more"))
-
-
-def test_parquet_without_pyarrow_names_the_extra(write, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(InputError, match=r"rosenblatt\[parquet\]"):
-        read(write(b"PAR1"))
 
 
 LABELS = ["p", "q"] * 6

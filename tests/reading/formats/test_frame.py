@@ -36,10 +36,10 @@ def test_a_frame_is_read_as_its_file_is(write, options):
 
 
 @pytest.mark.usefixtures("small_blocks")
-def test_a_label_of_booleans_among_the_columns_differs_from_its_files_only_in_type(write):
+def test_a_label_of_booleans_is_booleans_from_a_frame_and_from_its_file(write):
     options = {"label": "new", "ignore": "2"}
     X, y = read(write(FRAME.to_csv(index=False)), **options)
-    assert y.tolist() == ["True", "False", "True"] * 4
+    assert (y.dtype, y.tolist()) == (bool, [True, False, True] * 4)
     for source in (FRAME, SimpleNamespace(to_pandas=lambda: FRAME)):
         found, labels = read(source, **options)
         pd.testing.assert_frame_equal(found, X)

@@ -5,20 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading import limits
+from rosenblatt.reading.formats.arrow_types import Flattener
 from rosenblatt.reading.formats.sources import Source
-from rosenblatt.reading.formats.table import Cells, Columns, Table
+from rosenblatt.reading.formats.table import Cells, Table
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import quoted
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 PARQUET, _FEATHER, _OLD_FEATHER, _STREAM = b"PAR1", b"ARROW1", b"FEA1", b"\xff\xff\xff\xff"
 
@@ -30,14 +28,17 @@ def recognises(source: Source, like: Schema | None) -> bool:
 def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Table:
     """Take the columns from the first rows, and leave the others for the blocks."""
     kind = "Parquet" if source.start.startswith(PARQUET) or options.format == "parquet" else "Feather"
+    if delta := next((folder for folder in source.path.resolve().parents if (folder / "_delta_log").is_dir()), None):
+        raise InputError(
+            f"{delta} is a Delta Lake table, whose files also hold rows that were deleted or changed. Export it to a "
+            'file outside that folder, as with deltalake.DeltaTable(folder).to_pandas().to_parquet("rows.parquet").'
+        )
     with _reporting_damage(source.name, kind):
-        from rosenblatt.reading.formats.arrow_types import Spreader
-
         fields, batches, rows = _parquet(source) if kind == "Parquet" else _feather(source)
         first = next(batches, None)
         # A model that took a column as it is spelled gets it so again, whatever its type.
-        spreader = Spreader(fields, first, set(like.features) - set(like.numeric) if like and like.columns else set())
-    names = spreader.names + [name for name in source.partition if name not in spreader.names]
+        flattener = Flattener(fields, first, set(like.features) - set(like.numeric) if like and like.columns else set())
+    names = flattener.names + [name for name in source.partition if name not in flattener.names]
     limits.check_columns(len(names), source.name)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{source.name} has several columns named {quoted(repeated)}. Give each a name of its own.")
@@ -47,11 +48,11 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
         with _reporting_damage(source.name, kind):
             for batch in chain([first] if first is not None else [], batches):
                 for part in (batch.slice(at, step) for at in range(0, len(batch), step)):
-                    makers = spreader.makers(part, source.name, start)
+                    makers = flattener.makers(part, source.name, start)
                     for name in names[len(makers) :]:
                         makers.append(partial(np.full, len(part), source.partition[name], object))
                     lines, start = np.arange(start, start + len(part)), start + len(part)
-                    yield Cells(Columns(makers), lines)
+                    yield Cells(partial(lambda makers, at: makers[at](), makers), lines)
 
     return Table(
         source.name,
@@ -59,9 +60,10 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
         blocks(),
         kind,
         unit="row",
-        categories=frozenset(spreader.categories),
-        row_names=frozenset(spreader.index),
-        odd=spreader.odd,
+        categories=frozenset(flattener.categories),
+        row_names=frozenset(flattener.index),
+        odd=flattener.odd,
+        strings=frozenset(flattener.strings),
         rows=rows,
     )
 
@@ -72,7 +74,7 @@ def is_empty(source: Source) -> bool:
         return not _parquet(source)[2]
 
 
-def _parquet(source: Source) -> tuple["pa.Schema", Iterator["pa.RecordBatch"], int]:
+def _parquet(source: Source) -> tuple[pa.Schema, Iterator[pa.RecordBatch], int]:
     import pyarrow.parquet as pq
 
     file = pq.ParquetFile(_file(source), buffer_size=2**16, pre_buffer=False)
@@ -82,7 +84,7 @@ def _parquet(source: Source) -> tuple["pa.Schema", Iterator["pa.RecordBatch"], i
     return file.schema_arrow, file.iter_batches(rows, use_threads=False), file.metadata.num_rows
 
 
-def _feather(source: Source) -> tuple["pa.Schema", Iterator["pa.RecordBatch"], int]:
+def _feather(source: Source) -> tuple[pa.Schema, Iterator[pa.RecordBatch], int]:
     from pyarrow import feather, ipc
 
     if source.start.startswith(_OLD_FEATHER):
@@ -95,9 +97,7 @@ def _feather(source: Source) -> tuple["pa.Schema", Iterator["pa.RecordBatch"], i
     return file.schema, filter(len, map(file.get_batch, range(file.num_record_batches))), 0
 
 
-def _file(source: Source) -> "pa.NativeFile":
-    import pyarrow as pa
-
+def _file(source: Source) -> pa.NativeFile:
     with source.open() as file:
         return pa.BufferReader(file.read()) if source.packed else pa.OSFile(str(source.path))
 
@@ -105,12 +105,6 @@ def _file(source: Source) -> "pa.NativeFile":
 @contextmanager
 def _reporting_damage(name: str, kind: str) -> Iterator[None]:
     try:
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError(
-            f"{name} is a {kind} file, which needs the extra parquet: pip install 'rosenblatt[parquet]'"
-        ) from None
-    try:
         yield
-    except (pyarrow.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} cannot be read as {kind} ({error}). Copy or write it again.") from None

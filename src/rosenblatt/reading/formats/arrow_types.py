@@ -12,10 +12,14 @@ from rosenblatt.errors import InputError
 from rosenblatt.wording import counted, quoted
 
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+_STRINGS, _BINARY = (
+    (pa.string(), pa.large_string(), pa.string_view()),
+    (pa.binary(), pa.large_binary(), pa.binary_view()),
+)
 
 
-class Spreader:
+class Flattener:
     """Learns the flat columns from a file's first rows. Those in `as_text` stay whole, and are spelled out."""
 
     def __init__(self, fields: pa.Schema, first: pa.RecordBatch | None, as_text: set[str]) -> None:
@@ -25,6 +29,7 @@ class Spreader:
         self.names: list[str] = []
         described = noted.get("columns", [])  # Parquet itself forgets categories of numbers.
         self.categories = [str(each.get("name")) for each in described if each.get("pandas_type") == "categorical"]
+        self.strings: list[str] = []
         self.odd: dict[str, str] = {}
         self.lengths: dict[str, int] = {}
         for name, column in self._leaves(pa.RecordBatch.from_pylist([], fields) if first is None else first):
@@ -35,8 +40,9 @@ class Spreader:
                     self.lengths[name], kind = lengths.pop(), kind.value_type
             length = self.lengths.get(name, 1)
             self.names += [name] if length == 1 else [f"{name}[{place}]" for place in range(length)]
-            self.categories += [name] * types.is_dictionary(kind)
-            if length > 1 or types.is_nested(kind) or types.is_binary(kind) or types.is_large_binary(kind):
+            if types.is_dictionary(kind) or kind in _STRINGS:
+                (self.strings if kind in _STRINGS else self.categories).append(name)
+            if length > 1 or types.is_nested(kind) or kind in _BINARY or types.is_fixed_size_binary(kind):
                 self.odd[name] = f"values of the type {column.type}"
 
     def _leaves(self, batch: pa.RecordBatch) -> Iterator[tuple[str, pa.Array]]:
@@ -98,7 +104,10 @@ def _cells(column: pa.Array, as_text: bool = False) -> np.ndarray:
     if types.is_dictionary(column.type) and len(column.dictionary) <= len(column):
         spellings = np.array([*map(_spelled, column.dictionary.to_pylist()), ""], dtype=object)
         return np.asarray(spellings[column.indices.cast(pa.int64()).fill_null(-1).to_numpy()])
-    return np.array(list(map(_spelled, column.to_pylist())), dtype=object)
+    try:
+        return np.array(list(map(_spelled, column.to_pylist())), dtype=object)
+    except (OverflowError, ValueError):  # Python has no dates past the year 9999.
+        return np.array(list(map(_spelled, column.cast(pa.string()).to_pylist())), dtype=object)
 
 
 def _spelled(value: object) -> str:

@@ -1,25 +1,35 @@
 """Delimited text: CSV and its relatives."""
 
 import json
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
-from rosenblatt.errors import InputError, argument
-from rosenblatt.reading.formats.delimiters import guess_delimiter
-from rosenblatt.reading.formats.dialect import Dialect, named_delimiter, with_padding
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rosenblatt.errors import InputError, argument, notice
+from rosenblatt.reading import limits
+from rosenblatt.reading.formats.delimiters import guess_delimiter, head_of, masked
+from rosenblatt.reading.formats.dialect import LAST_ROWS, Chunk, Dialect, named_delimiter
 from rosenblatt.reading.formats.layout import Layout, find_layout
 from rosenblatt.reading.formats.sources import Source
-from rosenblatt.reading.formats.table import Cells, Record, Table, in_blocks
+from rosenblatt.reading.formats.table import Cells, Record, Table
+from rosenblatt.reading.formats.text_column import TextColumn
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import fold
+from rosenblatt.threads import in_threads
 
 # A label, perhaps a weight and a tag, and a bar. With no space before the bar, only name:value tells it from a table.
 _VOWPAL_WABBIT = re.compile(r"(?:[-+]?[\d.]+ +){1,3}(?:'?[^\s|]+ ?)?\||[-+\d.]*\|\w+ [^|]*[^\W\d]:[-.\d]")
 _ONE_NAMESPACE = re.compile(r"[-+]?\d+(?:,\d+)* *\|([^\s|]*) +([^|]+)")
-_SMALL = 2**20  # Up to this size, loading the compiled scanner takes longer than doing without.
 
 
 def recognises(source: Source, like: Schema | None) -> bool:
@@ -61,57 +71,122 @@ def _has_one_namespace(lines: list[str]) -> bool:
 
 def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Table:
     """Work out the dialect and the layout from the first lines, and read the rest by them."""
-    head = source.head
     skip = options.skip_rows or 0
-    if skip >= len(head) // 2 > 0:
-        head = list(islice(source.lines(), skip + len(head)))
-    if head and (for_excel := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):
-        options = replace(options, delimiter=options.delimiter or for_excel[1])
-        skip = max(skip, 1)
-    head = head[skip:]
-    dialect = with_padding(Dialect(_delimiter(head, source.name, options, like), options.quotes), head)
+    if source.head and (for_excel := re.fullmatch(r'"?sep=(.)"?\s*', source.head[0])):
+        options, skip = replace(options, delimiter=options.delimiter or for_excel[1]), max(skip, 1)
+    head = head_of(source, skip, options.quotes)
+    dialect = _dialect(source, head, options, like)
     sample = dialect.sample(head, skip + 1)
     if len(sample) < 2:  # Perhaps a quote is left open: reading on reports it.
-        sample = list(islice(dialect.records(islice(source.lines(), skip, None), source.name, skip + 1), 2))
+        sample = list(islice(_records(source, dialect, skip), 2))
     layout = find_layout(sample, f"{source.name}, line", options, like)
-    return Table(
-        source.name,
-        layout.names,
-        _blocks(source, dialect, layout),
-        f"{dialect.name}-separated text, {layout.describe()}",
-        header=layout.header is not None,
-        delimiter=dialect.delimiter,
-        row_names=layout.row_names,
-        rows=source.size * len(sample) / sum(len(line.encode()) for line in head),
-    )
+    row_size = sum(len(line.encode()) for line in head) / len(sample)
+    blocks, kind = _blocks(source, dialect, layout, row_size), f"{dialect.name}-separated text"
+    return layout.table(source.name, blocks, kind, delimiter=dialect.delimiter, rows=source.size / row_size)
 
 
 def records(source: Source, delimiter: str | None = None, quotes: bool = True) -> Iterator[Record]:
     """Every row with its line, however many fields it has. An empty line has none."""
-    delimiter = delimiter or guess_delimiter(source.head, source.name, quotes, None)
-    return Dialect(delimiter, quotes).records(source.lines(), source.name)
+    options = ReadOptions(delimiter=delimiter, quotes=quotes)
+    dialect = _dialect(source, head_of(source, 0, quotes), options, None, single_quotes=False)
+    return _records(source, replace(dialect, padded=False), 0)
 
 
-def _blocks(source: Source, dialect: Dialect, layout: Layout) -> Iterator[Cells]:
-    start: int | None = layout.start
-    if source.size > _SMALL and dialect.delimiter in "\t;|, :^~":
-        from rosenblatt.reading.formats.scanning import scanned
-
-        start = yield from scanned(source, dialect, layout)
-    if start is not None:
-        records = dialect.records(islice(source.lines(), start - 1, None), source.name, start)
-        advice = f"Quote any value that contains a {dialect.name}, or pass the right {argument('delimiter')}."
-        yield from in_blocks(layout.rows(records, advice), len(layout.names))
+def _records(source: Source, dialect: Dialect, skip: int) -> Iterator[Record]:
+    for chunk in dialect.chunks(source.texts(2**20, skip), source.name, skip + 1):
+        yield from dialect.records(chunk)
 
 
-def _delimiter(head: list[str], name: str, options: ReadOptions, like: Schema | None) -> str:
+def _blocks(source: Source, dialect: Dialect, layout: Layout, row_size: float) -> Iterator[Cells]:
+    size = min(math.ceil(limits.block_rows(layout.width) * row_size), limits.block_characters(layout.width))
+    chunks = dialect.chunks(source.texts(size, layout.start - 1), source.name, layout.start)
+    advice = f"Quote any value that contains a {dialect.name}, or pass the right {argument('delimiter')}."
+    threads = limits.PARSING_THREADS if layout.width < 2000 else 1  # A wide table's blocks are too large to queue.
+    warned = False
+    for chunk, columns, rows, odd in in_threads(partial(_split, dialect, layout), chunks, threads):
+        for at in [] if warned else np.flatnonzero(np.diff(chunk.lines) > 1).tolist():
+            if warned := dialect.swallows_rows(chunk.row(at), layout.width):
+                notice(
+                    f"{layout.where} {chunk.lines[at]}: a quoted value runs over lines that look like rows. If they "
+                    f"are rows, remove the quote or pass {argument('quotes', False)}."
+                )
+                break
+        lines = chunk.lines[rows]
+        found = dict(layout.rows(dialect.records(chunk, odd), advice, ends=chunk.last)) if len(odd) else {}
+        if not np.array_equal(list(found), lines[np.isin(rows, odd)]):
+            usual = np.flatnonzero(~np.isin(rows, odd))
+            columns, lines = _merged(columns, lines, usual, found)
+        if len(lines):
+            yield Cells(columns.__getitem__, lines)
+
+
+def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[TextColumn], np.ndarray, np.ndarray]:
+    """The table's columns, the rows that they hold, and the odd rows: those that may not be data as they stand."""
+    columns, rows = dialect.columns(chunk, layout.width)
+    first, last = layout.span.start, layout.span.stop
+    odd = np.ones(len(chunk.starts) - 1, bool)
+    odd[rows] = False
+    for margin in columns[:first] + columns[last:]:
+        odd[rows[pc.binary_length(margin).to_numpy() > 0]] = True
+    if layout.header:
+        odd[rows[pc.equal(columns[first], layout.header[first]).to_numpy(False)]] = True
+    empty = np.arange(len(rows))
+    for column in columns:
+        if not len(empty):
+            break
+        empty = empty[pc.binary_length(pc.utf8_trim(column.take(empty), "-+|:= \t\xa0\u3000")).to_numpy() == 0]
+    odd[rows[empty]] = True
+    if chunk.last:
+        odd[np.flatnonzero(~odd)[-LAST_ROWS:]] = True
+    return chunk, list(map(TextColumn, columns[first:last])), rows, np.flatnonzero(odd)
+
+
+def _merged(
+    columns: list[TextColumn], lines: np.ndarray, usual: np.ndarray, odd: dict[int, list[str]]
+) -> tuple[list[TextColumn], np.ndarray]:
+    """The `usual` rows of the columns and the `odd` rows, which are given by their lines, in the order of the file."""
+    positions = np.append(usual, len(lines) + np.arange(len(odd)))
+    lines = np.append(lines[usual], np.array(list(odd), int))
+    order = np.argsort(lines)
+    added = (pa.array([row[at] for row in odd.values()], pa.string()) for at in range(len(columns)))
+    arrays = (pa.concat_arrays([column.array, more]) for column, more in zip(columns, added, strict=True))
+    return [TextColumn(array.take(positions[order])) for array in arrays], lines[order]
+
+
+def _dialect(
+    source: Source, head: list[str], options: ReadOptions, like: Schema | None, single_quotes: bool = True
+) -> Dialect:
+    """Single quotes enclose values only if one of those holds the delimiter, and the rows are no less even for it."""
+
+    def with_quote(quote: str) -> Dialect:
+        delimiter = _delimiter(head, source.name, quote, options, like)
+        last = "".join(masked(head, quote)[-20:])
+        return Dialect(delimiter, quote, padded=last.count(delimiter + " ") > 0.9 * last.count(delimiter))
+
+    def even_rows(dialect: Dialect) -> int:
+        return max(Counter(len(row) for _, row in dialect.sample(head) if len(row) > 1).values(), default=0)
+
+    if single_quotes and options.quotes and re.search(r"(?m)(^|[\t;|,] ?|\d )'.*' *([\t;|, ]|$)", "".join(head)):
+        with suppress(InputError):
+            single = with_quote("'")
+            holds = re.compile(
+                rb"'(?<![^D\n ]')(?:[^'D]|'')*+D(?:[^']|'')*+' *[D\n]".replace(b"D", re.escape(single.byte))
+            )
+            if even_rows(single) >= even_rows(replace(single, quote='"')) and any(
+                map(holds.search, source.texts(2**22))
+            ):
+                return single
+    return with_quote('"' if options.quotes else "")
+
+
+def _delimiter(head: list[str], name: str, quote: str, options: ReadOptions, like: Schema | None) -> str:
     if options.delimiter is not None:
         return named_delimiter(options.delimiter)
     feature = fold(like.feature_names()[0]) if like and like.width == 1 and head else None
     # A file of one column has no delimiter, so its commas and spaces must not be taken for one.
     if feature is not None and fold(head[0].strip().strip('"')) == feature:
         return "\t"
-    guess = guess_delimiter(head, name, options.quotes, like.delimiter if like else None)
+    guess = guess_delimiter(masked(head, quote), name, like.delimiter if like else None)
     if like and feature is not None and guess != "\t":
         rows = [set(map(fold, row)) for _, row in Dialect(guess).sample(head[:30]) if row]
         labels = {fold(str(label)) for label in like.labels}

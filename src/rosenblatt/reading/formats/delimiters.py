@@ -2,19 +2,46 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from rosenblatt.errors import InputError, argument
+from rosenblatt.reading import limits
 from rosenblatt.reading.formats.dialect import DELIMITERS, Dialect
+from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.numerals import is_number, is_run
 
-_QUOTED = re.compile(r'(?<![^\t;|, \n])"(?:[^"]|"")*+"(?![^\t;|, \n])')
-_UNLIKE_PROSE = re.compile(r"[\t|]|[,;](?! \S)|.\0|\0.")  # A quoted value has been replaced by a NUL.
+_QUOTED = {
+    quote: re.compile(r"Q(?<![^\t;|, \n]Q)(?:[^Q]++|QQ)*+Q(?![^\t;|, \n])".replace("Q", quote)) for quote in "\"'"
+}
+_OPEN = re.compile(r'"(?<![^\t;|, \n]")(?:[^"]++|"")*+\Z')
+_UNLIKE_PROSE = re.compile(r"[\t|]|[,;](?! \S)|.\0|\0.")
+_ENOUGH = 30  # rows
 
 
-def guess_delimiter(head: list[str], name: str, quotes: bool, usual: str | None) -> str:
-    """The delimiter that cuts most of these lines into rows of one length. The `usual` one wins a tie."""
-    text = "".join([line for line in head if not line.startswith("#")] or head)
-    lines = [line for line in (_QUOTED.sub("\\0", text) if quotes else text).split("\n") if line.strip("\t;|, ")]
+def masked(lines: list[str], quote: str) -> list[str]:
+    """A line for each row, with a NUL in place of each quoted value."""
+    text = "".join(lines)
+    return (_QUOTED[quote].sub("\\0", text) if quote else text).split("\n")
+
+
+def head_of(source: Source, skip: int, quotes: bool) -> list[str]:
+    """The first lines below those to skip: more than usual where quoted values take up many, and ending with a row."""
+    count = len(source.head)
+    usual = head = list(islice(source.lines(), skip, skip + count)) if skip else source.head
+    while quotes and len(head) == count and sum(map(len, head)) <= 2 * limits.MAX_LINE:
+        text = "\n".join(masked(head, '"'))
+        cut_off = text.count("\n", found.start()) if (found := _OPEN.search(text)) else 0
+        if text.count("\n") - cut_off >= min(_ENOUGH, count - 1):
+            return head[: count - cut_off]
+        count *= 4
+        head = list(islice(source.lines(), skip, skip + count))
+    return usual if _OPEN.search("\n".join(masked(head, '"'))) else head
+
+
+def guess_delimiter(lines: list[str], name: str, usual: str | None) -> str:
+    """The delimiter that cuts most of these masked lines into rows of one length. The `usual` one wins a tie."""
+    lines = [line for line in lines if line.strip("\t;|, ")]
+    lines = [line for line in lines if not line.startswith("#")] or lines
     lines = [line.replace("\\|", "") if line.startswith("|") else line for line in lines]
     explained = {each: _explained(lines, each) for each in DELIMITERS.values()}
     spaces = len(explained[" "])

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from rosenblatt.errors import InputError
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.formats.table import Record, Table, text_table
+from rosenblatt.reading.numerals import is_number
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import quoted
 
 _PREFIX = "__label__"
-_LABEL = re.compile(rf"{_PREFIX}(?<!\S{_PREFIX})(\S+)")
+_LABEL = re.compile(
+    rf"{_PREFIX}(?<![^\s\0]{_PREFIX})([^\s\0]+)", re.ASCII
+)  # To fastText, a no-break space is a letter.
 _JOINED = re.compile(rf"[,;|](?={_PREFIX})")
 
 
@@ -19,9 +22,14 @@ def recognises(source: Source, like: Schema | None) -> bool:
     """Not a table whose labels merely have the prefix, as in __label__a,some text."""
     if like and any(str(label).startswith(_PREFIX) for label in like.labels):
         return False
-    found = [(_LABEL.search(_parted(line)), line) for line in source.first_lines()]
-    sound = [label and not re.search("[,;|].", label[1]) and line.count("\t") < 2 for label, line in found]
-    return 2 * sum(map(bool, sound)) > len(sound)
+    lines = source.first_lines()
+    found = [_LABEL.search(_parted(line)) for line in lines]
+    rows = [line.split("\t") for line in lines]
+    if len(set(map(len, rows))) == 1 < len(rows[0]) and (
+        not found[0] or any(all(map(is_number, cells)) for cells in zip(*rows, strict=True))
+    ):
+        return False  # Tabs cut it into columns, with a header or with numbers.
+    return 2 * sum(not re.search("[,;|].", label[1]) for label in found if label) > len(found)
 
 
 def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Table:

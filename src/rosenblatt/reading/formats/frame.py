@@ -10,6 +10,7 @@ from pandas.api.types import infer_dtype
 from rosenblatt.reading import limits
 from rosenblatt.reading.formats.table import Cells, Table, distinct_names
 from rosenblatt.reading.spelling import unnamed
+from rosenblatt.reading.values import as_cell
 
 
 @runtime_checkable
@@ -20,7 +21,6 @@ class Convertible(Protocol):
 
 
 Frame: TypeAlias = pd.DataFrame | pd.Series | Convertible | list
-_TYPES = {"string": str, "boolean": bool}
 
 
 def open_frame(source: Frame) -> Table:
@@ -35,12 +35,12 @@ def open_frame(source: Frame) -> Table:
     names = distinct_names([str(column) for column in frame.columns], name) if header else unnamed(width)
     declared = frozenset(name for name, kind in zip(names, frame.dtypes, strict=True) if kind == "category")
     table = Table(name, names, _blocks(frame), f"{width:,} columns", header, "row", categories=declared)
-    table.rows, table.keys = len(frame), list(frame.columns)
+    table.rows, table.keys, table.in_memory = len(frame), list(frame.columns), True
     for name, (_, column) in zip(names, frame.head(100).items(), strict=True):
         if column.dtype == object and any(isinstance(cell, list | tuple | dict | np.ndarray) for cell in column):
             table.odd[name] = "lists or the like"
-        elif column.dtype.kind in "bO" and (kind := _TYPES.get(infer_dtype(column.astype(object).dropna()))):
-            table.types[name] = kind
+        elif column.dtype.kind == "O" and infer_dtype(column.astype(object).dropna()) == "string":
+            table.strings |= {name}
     return table
 
 
@@ -48,7 +48,7 @@ def _blocks(frame: pd.DataFrame) -> Iterator[Cells]:
     step = limits.block_rows(frame.shape[1])
     for start in range(0, len(frame), step):
         block = frame.iloc[start : start + step]
-        yield Cells([cells_of(column) for _, column in block.items()], np.arange(len(block)) + start + 1)
+        yield Cells([cells_of(column) for _, column in block.items()].__getitem__, np.arange(len(block)) + start + 1)
 
 
 def cells_of(column: pd.Series) -> np.ndarray:
@@ -58,4 +58,4 @@ def cells_of(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "f" or (column.dtype.kind in "iu" and not column.hasnans):
         return column.to_numpy(na_value=np.nan) if column.hasnans else column.to_numpy()
     cells = column.astype(object).to_numpy(object, na_value="").tolist()
-    return np.array([cell if type(cell) in (str, int, float) else str(cell) for cell in cells], dtype=object)
+    return np.array([cell if type(cell) is str else as_cell(cell) for cell in cells], dtype=object)

@@ -1,14 +1,16 @@
 """Where the table lies among the first rows of a file or sheet: its title rows, its header and its margins."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading import limits
 from rosenblatt.reading.formats.headers import blank, count_notes, find_top, has_row_names, uncommented
-from rosenblatt.reading.formats.table import Record, distinct_names
+from rosenblatt.reading.formats.table import Cells, Record, Table, distinct_names
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import unnamed
@@ -30,66 +32,65 @@ class Layout:
     span: slice
     start: int
     skipped: int
-    like_training: bool
+    minds_empty: bool
     row_names: frozenset[str]
+    _empty: float = math.inf  # The line of the first empty row.
 
-    def describe(self) -> str:
-        """Such as "header, 2 lines above the table skipped"."""
+    def table(self, name: str, blocks: Iterable[Cells], kind: str, **details: Any) -> Table:
+        """The table that has these blocks of data."""
         skipped = f", {counted(self.skipped, 'row')} above the data skipped" if self.skipped else ""
-        return ("header" if self.header else "no header") + skipped
+        description = f"{kind}, {'header' if self.header else 'no header'}{skipped}"
+        details |= {"header": self.header is not None, "row_names": self.row_names}
+        return Table(name, self.names, map(self._minding_empty_rows, blocks), description, **details)
 
-    def rows(self, records: Iterable[Record], advice: str = "") -> Iterator[Record]:
-        """The rows of data, each checked to be as wide as the table."""
-        first, last = self.span.start, self.span.stop
-        empty = None
-        for line, row in self._above_remarks(records):
-            if not row or (blank(row[0]) and self.width > 1 and all(map(blank, row))):
-                # Bare delimiters, or an empty line in a single column, are also how a row of gaps is saved.
-                if self.like_training and empty is None and (len(row) == self.width or self.width == 1):
-                    empty = line
-                continue
-            if empty:
-                notice(f"{self.where} {empty}: skipped an empty row, and any later ones.")
-                empty = 0
-            if row == self.header:
-                notice(f"{self.where} {line}: the header comes again, and is skipped.", kind="header")
-            elif _is_rule(row):
-                continue
-            elif len(row) == last == self.width and not first:
-                yield line, row
-            elif self._fits(row):
+    def _minding_empty_rows(self, block: Cells) -> Cells:
+        if self.minds_empty and self._empty < block.lines[-1]:
+            notice(f"{self.where} {self._empty}: skipped an empty row, and any later ones.")
+            self.minds_empty = False
+        return block
+
+    def rows(self, records: Iterable[Record], advice: str, ends: bool = True) -> Iterator[Record]:
+        """The rows of data among these, checked to be as wide as the table. Where it `ends`, remarks may follow."""
+        last: deque[Record] = deque()
+        for line, row in records:
+            if row and not (blank(row[0]) and self.width > 1 and all(map(blank, row))):
+                last.append((line, row))
+            elif len(row) == self.width or self.width == 1:  # This is also how a row of gaps is saved.
+                self._empty = min(self._empty, line)
+            if len(last) > _MOST_REMARKS and self._is_data(*(record := last.popleft()), advice):
+                yield record[0], record[1][self.span]
+        rows = list(last)
+        remarks = next((rows[at:] for at in range(len(rows)) if ends and self._are_remarks(rows[at:])), [])
+        for line, row in rows[: len(rows) - len(remarks)]:
+            if self._is_data(line, row, advice):
                 yield line, row[self.span]
-            elif row[0] != "```" and not str(row[0]).startswith("#"):
-                raise self._misfit(line, row, advice)
-            else:
-                notice(f"{self.where} {line}: {quoted(row[:1])} is not a row of the table, and is skipped.", "comment")
-
-    def _above_remarks(self, records: Iterable[Record]) -> Iterator[Record]:
-        """The rows from the start of the data, without the few lines of remarks that may end the file."""
-        held: list[Record] = []
-        for record in records:
-            line, row = record
-            if line < self.start:
-                continue
-            is_text = row and type(row[0]) is str and (":" in row[0] or row[0][:1] == "(")
-            if (held or is_text) and len(held) < _MOST_REMARKS and self._is_remark(row, first=not held):
-                held.append(record)
-                continue
-            if held:
-                yield from held
-                held = []
-            yield record
-        if held:
-            count = counted(sum(not all(map(blank, row)) for _, row in held), "line")
-            line, row = held[0]
+        for line, row in remarks[:1]:
+            count = counted(len(remarks), "line")
             notice(f"{self.where} {line}: skipped {count} below the data, starting with {quoted(row[:1])}.")
 
-    def _is_remark(self, row: list[str], first: bool) -> bool:
+    def _is_data(self, line: int, row: list[str], advice: str) -> bool:
+        # One field more or less than the other rows have, even an empty one, may mean that the values have shifted.
+        first, last = self.span.start, self.span.stop
+        whole = len(row) == self.width >= last or (len(row) == last and not blank(row[-1]))
+        fits = whole and all(map(blank, row[:first] + row[last:]))
+        if row == self.header:
+            notice(f"{self.where} {line}: the header comes again, and is skipped.", kind="header")
+        elif _is_rule(row) and (first or not fits):  # It is part of a frame that is drawn round the cells.
+            return False
+        elif fits:
+            return True
+        elif row[0] == "```" or str(row[0]).startswith("#"):
+            notice(f"{self.where} {line}: {quoted(row[:1])} is not a row of the table, and is skipped.", "comment")
+        else:
+            raise self._misfit(line, row, advice)
+        return False
+
+    def _are_remarks(self, rows: list[Record]) -> bool:
         # With one other column, a lone cell may be a text that lacks its label.
-        alone = all(map(blank, row[1:])) and (len(row) < self.width or self.width > 2)
-        if not first:
-            return alone
-        return bool(_REMARK.fullmatch(row[0].strip())) and (alone or (self.width > 2 and row[0].startswith("Source: ")))
+        alone = [all(map(blank, row[1:])) and (len(row) < self.width or self.width > 2) for _, row in rows]
+        first = str(rows[0][1][0]).strip()
+        begins = _REMARK.fullmatch(first) and (alone[0] or (self.width > 2 and first.startswith("Source: ")))
+        return bool(begins) and all(alone[1:])
 
     def _misfit(self, line: int, row: list[str], advice: str) -> InputError:
         first, last = self.span.start, self.span.stop
@@ -100,12 +101,6 @@ class Layout:
             advice += " If this column is merely empty in the first rows, add a header."
         whose = "the header" if self.header else "the table"
         return InputError(f"{self.where} {line}: {counted(count, 'field')}, but {whose} has {last - first}. {advice}")
-
-    def _fits(self, row: list[str]) -> bool:
-        # One field more or less than the other rows have, even an empty one, may mean that the values have shifted.
-        first, last = self.span.start, self.span.stop
-        whole = len(row) == self.width >= last or (len(row) == last and not blank(row[-1]))
-        return whole and all(map(blank, row[:first] + row[last:]))
 
 
 def find_layout(sample: list[Record], where: str, options: ReadOptions, like: Schema | None) -> Layout:

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from rosenblatt.errors import InputError, argument
 from rosenblatt.reading import limits
-from rosenblatt.reading.formats.sources import Source, in_threads
+from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.schema import Schema
+from rosenblatt.threads import in_threads
 from rosenblatt.wording import quoted
 
 _CHUNK = 2**22
@@ -59,7 +60,7 @@ def read_rows(source: Source, size: int | None = None) -> Iterator[Rows]:
     """The file's rows, a block at a time."""
     line = 1
     try:
-        for rows, lines in in_threads(_parse, source.chunks(size or _CHUNK)):
+        for rows, lines in in_threads(_parse, source.chunks(size or _CHUNK), limits.PARSING_THREADS):
             if len(rows.labels):
                 yield rows._replace(lines=rows.lines + line)
             line += lines

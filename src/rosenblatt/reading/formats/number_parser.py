@@ -1,4 +1,4 @@
-"""Compiled conversion of decimal digits to the nearest float, for the parsers of LIBSVM and of delimited text."""
+"""Compiled conversion of decimal digits to the nearest float, for the parser of LIBSVM."""
 
 import math
 

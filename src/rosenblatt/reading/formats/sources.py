@@ -7,29 +7,21 @@ import re
 import shutil
 import sys
 import tempfile
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
-from typing import IO, TypeVar
-
-from xopen import xopen
+from typing import IO
 
 from rosenblatt.errors import InputError, argument
 from rosenblatt.reading import limits
+from rosenblatt.reading.formats.packing import unpacked
 
-Chunk = TypeVar("Chunk")
-Parsed = TypeVar("Parsed")
-_THREADS = 2
 STANDARD_INPUT = "standard input"
 _FORMATS = "CSV and other delimited text, Excel, Parquet, Feather, JSON Lines, ARFF, LIBSVM and fastText"
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]|\0{4}")
-# xopen tells bzip2 by three letters, with which a text may start too.
-_NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|.{0,60}[\0-\x08\x0e-\x1f\xff]))", re.DOTALL)
 
 
 class Source:
@@ -52,12 +44,7 @@ class Source:
 
     @contextmanager
     def _unpacking(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        # Opened by its number, the file has no name for xopen to go by, so the content decides.
-        with (
-            self.path.open("rb") as named,
-            open(named.fileno(), "rb", closefd=False) as raw,
-            nullcontext(raw) if _NOT_BZIP2.match(raw.peek(64)) else xopen(raw, "rb", threads=0) as file,
-        ):
+        with self.path.open("rb") as raw, unpacked(raw) as file:
             try:
                 yield raw, file
             except Exception as error:  # Each decompressor has errors of its own.
@@ -105,6 +92,22 @@ class Source:
             if rest:
                 yield rest + b"\n"
 
+    def texts(self, size: int, skip: int = 0) -> Iterator[bytes]:
+        """As `chunks`, without the first `skip` lines, checked to be text, and with line feeds for all line ends."""
+        try:
+            for text in self.chunks(size, "strict"):
+                if b"\r" in text:
+                    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                if not text.isascii() and "\ufeff" in text.decode():  # Files were joined, each with its mark.
+                    text = text.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+                if skip:
+                    *skipped, text = text.split(b"\n", skip)
+                    skip -= len(skipped)
+                if text:
+                    yield text
+        except UnicodeError:
+            raise self._not_text(sum(1 for _ in self.lines())) from None  # Going by lines finds the faulty one.
+
     @cached_property
     def head(self) -> list[str]:
         """The first lines: enough to work out how the file is laid out."""
@@ -142,29 +145,17 @@ class Source:
         return InputError(f"{self.name}, line {line}: this is not {self.encoding.upper()} text. {advice}")
 
     def _unpacked_size(self, raw: IO[bytes], file: IO[bytes]) -> int:
-        limit, unpacked = max(limits.MAX_UNPACKED, limits.MAX_PACKING * self.size), len(self.start)
+        limit, sample = max(limits.MAX_UNPACKED, limits.MAX_PACKING * self.size), len(self.start)
         # A decompressor reads ahead, so the estimate is too low until the sample is much larger than its buffer.
-        while unpacked <= limit and raw.tell() < 2**21 and (more := len(file.read(2**22))):
-            unpacked += more
-        size = unpacked * self.size // raw.tell()
+        while sample <= limit and raw.tell() < 2**21 and (more := len(file.read(2**22))):
+            sample += more
+        size = sample * self.size // raw.tell()
         if size > limit:
             raise InputError(
                 f"{self.name} unpacks to about {size / 1e9:,.1f} GB or more. The limit is 1 GiB or "
                 f"{limits.MAX_PACKING} times the packed size, whichever is more. If the file is sound, unpack it first."
             )
         return size
-
-
-def in_threads(parse: Callable[[Chunk], Parsed], chunks: Iterable[Chunk]) -> Iterator[Parsed]:
-    """The parsed chunks in order. While one is in use, threads parse the next."""
-    pending: deque[Future[Parsed]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for chunk in chunks:
-            pending.append(pool.submit(parse, chunk))
-            if len(pending) > _THREADS:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
 
 
 def expanded(source: str | os.PathLike[str]) -> list[str]:

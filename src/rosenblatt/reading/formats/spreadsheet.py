@@ -1,24 +1,31 @@
 """Workbooks: xlsx, and the other kinds that calamine reads."""
 
+import io
 import math
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, cast
+from xml.etree import ElementTree
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading import limits
 from rosenblatt.reading.formats.layout import find_layout
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.formats.table import Record, Table, in_blocks
+from rosenblatt.reading.numerals import Cell
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import fold
+from rosenblatt.reading.values import FIRST, as_cell
 from rosenblatt.wording import quoted, spell
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+Range = tuple[tuple[int, int], tuple[int, int]]  # The row and column of two corners.
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def recognises(source: Source, like: Schema | None) -> bool:
@@ -31,33 +38,60 @@ def open_table(source: Source, options: ReadOptions, like: Schema | None) -> Tab
 
     try:
         _check_size(source)
-        with source.open() as file:
-            sheet = _choose_sheet(CalamineWorkbook.from_filelike(file), source.name, options.sheet)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        sheet = _choose_sheet(CalamineWorkbook.from_filelike(_seekable(source)), source.name, options.sheet)
+        ranges = sheet.merged_cell_ranges or _merged_in_ods(source, sheet.name)
+    except BaseException as error:
+        damaged = isinstance(error, CalamineError | zipfile.BadZipFile | ElementTree.ParseError)
+        if not (damaged or type(error).__name__ == "PanicException"):  # Some damage makes calamine panic.
+            raise
         raise InputError(
             f"{source.name} cannot be read as a workbook ({error}). Save it again as xlsx or CSV."
         ) from None
-    sample = [(number, list(map(spell, row))) for number, row in islice(_records(sheet), 1000)]
+    # The first rule for values took a duration for a word.
+    cell_of = as_cell if like is None or like.value_rule > FIRST else str
+    sample = [(number, list(map(spell, row))) for number, row in islice(_records(sheet, ranges, cell_of), 1000)]
     layout = find_layout(sample, f"{source.name}, row", options, like)
-    rows = layout.rows(_records(sheet, layout.start), "Clear the cells beside the table, or give their column a name.")
-    return Table(
-        source.name,
-        layout.names,
-        in_blocks(rows, len(layout.names)),
-        f"sheet {quoted([sheet.name])}, {layout.describe()}",
-        header=layout.header is not None,
-        unit="row",
-        row_names=layout.row_names,
-    )
+    records = islice(_records(sheet, ranges, cell_of, layout.start), layout.start - 1, None)
+    rows = layout.rows(records, "Clear the cells beside the table, or give their column a name.")
+    return layout.table(source.name, in_blocks(rows, len(layout.names)), f"sheet {quoted([sheet.name])}", unit="row")
 
 
-def _records(sheet: "CalamineSheet", start: float = math.inf) -> Iterator[Record]:
+def _seekable(source: Source) -> IO[bytes]:
+    with source.open() as file:
+        return io.BytesIO(file.read())
+
+
+def _merged_in_ods(source: Source, sheet: str) -> list[Range]:
+    """calamine gives the merged cells of Excel's workbooks only."""
+    ranges: list[Range] = []
+    if b"opendocument.spreadsheet" not in source.start:
+        return ranges
+    with zipfile.ZipFile(_seekable(source)) as archive, archive.open("content.xml") as content:
+        name, row = None, 0
+        for event, element in ElementTree.iterparse(content, ("start", "end")):
+            if (event, element.tag) == ("start", f"{_ODS}table"):
+                name, row = element.get(f"{_ODS}name"), 0
+            elif (event, element.tag) == ("end", f"{_ODS}table-row"):
+                column = 0
+                for cell in element if name == sheet else ():
+                    down, across = (int(cell.get(f"{_ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                    if down * across > 1:
+                        ranges.append(((row, column), (row + down - 1, column + across - 1)))
+                    column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                row += int(element.get(f"{_ODS}number-rows-repeated", 1))
+                element.clear()
+    return ranges
+
+
+def _records(
+    sheet: "CalamineSheet", ranges: list[Range], cell_of: Callable[[object], Cell], start: float = math.inf
+) -> Iterator[Record]:
     """The rows. A merged cell fills its range downwards, and among the data, from the row `start`, also across."""
     if sheet.start is None:
         return
-    waiting, merged = sorted(sheet.merged_cell_ranges or [], reverse=True), []
+    waiting, merged = sorted(ranges, reverse=True), []
     for at, cells in enumerate(sheet.iter_rows()):
-        row = cast(list[str], [cell if type(cell) in (float, int, str) else str(cell) for cell in cells])
+        row = cast(list[str], [cell if type(cell) in (float, int, str) else cell_of(cell) for cell in cells])
         while waiting and waiting[-1][0][0] <= at:
             (_, left), (bottom, right) = waiting.pop()
             left, right = left - sheet.start[1], right - sheet.start[1]
@@ -100,7 +134,7 @@ def _check_size(source: Source) -> None:
     """calamine holds a sheet's whole rectangle in memory, however few of its cells are filled."""
     if not source.start.startswith(b"PK"):
         return
-    with source.open() as raw, zipfile.ZipFile(raw) as archive:
+    with zipfile.ZipFile(_seekable(source)) as archive:
         if not any(entry.startswith("xl/") or entry == "content.xml" for entry in archive.namelist()):
             raise InputError(
                 f"{source.name} is a zip archive of {quoted(archive.namelist())}, not a workbook. Unpack it first."

@@ -1,52 +1,57 @@
 """What every reader of tables gives: column names, and blocks of cells."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rosenblatt.errors import notice
 from rosenblatt.reading import limits
+from rosenblatt.reading.formats.text_column import TextColumn
+from rosenblatt.reading.numerals import distinct
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import quoted
 
 Record = tuple[int, list[str]]  # The line on which a row starts, and its cells.
+Row = TypeVar("Row", bound=Collection[Any])
 
 
-class Columns(Sequence[np.ndarray]):
-    """Columns that are made when they are first asked for."""
+class Cells:
+    """A block of rows, with the line of each. A column is made when it is first asked for, by its position."""
 
-    def __init__(self, makers: Sequence[Callable[[], np.ndarray]]) -> None:
-        self._makers, self._made = makers, dict[int, np.ndarray]()
+    def __init__(
+        self,
+        column: Callable[[int], np.ndarray | TextColumn],
+        lines: np.ndarray,
+        records: Sequence[Mapping[str, Any]] | None = None,
+    ) -> None:
+        self.column, self.lines, self.records = cache(column), lines, records
 
-    def __len__(self) -> int:
-        return len(self._makers)
+    def __getitem__(self, at: int) -> np.ndarray:
+        """A column as numbers or as objects."""
+        if isinstance(column := self.column(at), np.ndarray):
+            return column
+        codes, values = column.coded()
+        return np.array(values, dtype=object)[codes]
 
-    def __getitem__(self, at: int) -> np.ndarray:  # type: ignore[override]
-        if at not in self._made:
-            self._made[at] = self._makers[at]()
-        return self._made[at]
+    def cell(self, at: int, row: int) -> Any:
+        return column.array[row].as_py() if isinstance(column := self.column(at), TextColumn) else column[row]
 
+    def coded(self, at: int) -> tuple[np.ndarray, list[Any]]:
+        """What `distinct` makes of a column."""
+        return column.coded() if isinstance(column := self.column(at), TextColumn) else distinct(column)
 
-class Numbers(NamedTuple):
-    """A parsed column of only finite numbers and gaps, with the row and cell that best show its decimal mark."""
+    def only(self, rows: np.ndarray) -> "Cells":
+        """The rows at these positions."""
 
-    values: np.ndarray
-    mark: str | None
-    row: int
-    cell: bytes
+        def column(at: int) -> np.ndarray | TextColumn:
+            whole = self.column(at)
+            return TextColumn(whole.array.take(rows)) if isinstance(whole, TextColumn) else whole[rows]
 
-
-class Cells(NamedTuple):
-    """A block of rows: an array for each column, the line of each row, and the columns that are already parsed."""
-
-    columns: Sequence[np.ndarray]
-    lines: np.ndarray
-    numbers: Mapping[int, Numbers] = {}
-    coded: Callable[[int], tuple[np.ndarray, list[str]]] | None = None
-    """What `distinct` would make of a column, where the parser has a quicker way."""
+        return Cells(column, self.lines[rows], self.records and [self.records[at] for at in rows])
 
 
 @dataclass
@@ -74,8 +79,12 @@ class Table:
     """Those of a type that makes no feature or label, such as lists of words, with that type."""
     keys: Sequence[object] = ()
     """What a data frame itself calls its columns, which may be numbers."""
-    types: dict[str, type] = field(default_factory=dict)
-    """The columns of a data frame that hold `str` or `bool`. As labels, they keep that type."""
+    strings: frozenset[str] = field(default_factory=frozenset)
+    """The columns that have the type of a string, where the format has types."""
+    in_memory: bool = False
+    """Whether it came from Python, where a label keeps its type."""
+    sparse: bool = False
+    """Whether its rows are records that each have only a few of many keys."""
     label: str | None = None
     """The label's column, where the file itself says which it is."""
     weighted: bool = False
@@ -89,32 +98,34 @@ def text_table(
 ) -> Table:
     """Rows of a text and a label, after a file's name if `named`. For a model of one column, they have its names."""
     names = [like.feature_names()[0], like.label or "label"] if like and like.width == 1 else ["text", "label"]
-    row_names = ["file" if "file" not in names else "path"] * named
+    row_names = ["file" if "file" not in names else "path"] if named else []
     table = Table(name, row_names + names, in_blocks(records, 2 + named), description, unit="file" if named else "line")
     table.texts, table.row_names, table.label = frozenset(names[:1]), frozenset(row_names), names[1]
     return table
 
 
-def in_blocks(records: Iterable[Record], width: int) -> Iterator[Cells]:
-    """Gather rows of `width` cells into blocks of bounded size."""
-    cells: list[str] = []
+def batches(rows: Iterable[tuple[int, Row]], width: int) -> Iterator[tuple[np.ndarray, list[Row]]]:
+    """The lines and the rows of blocks of bounded size, for rows of about `width` cells."""
     lines: list[int] = []
+    batch: list[Row] = []
     characters, most = 0, limits.block_rows(width)
-    for line, row in records:
+    for line, row in rows:
         lines.append(line)
-        cells += row
+        batch.append(row)
         if len(lines) % 16 == 1:  # Measuring a sample of the rows is enough.
-            characters += 16 * sum(len(cell) for cell in row if isinstance(cell, str))
-        if len(lines) >= most or (characters >= limits.BLOCK_CHARACTERS and len(lines) % 16 == 0):
-            yield _block(cells, lines, width)
-            cells, lines, characters = [], [], 0
+            cells = row.values() if isinstance(row, dict) else row
+            characters += 16 * sum(len(cell) for cell in cells if isinstance(cell, str))
+        if len(lines) >= most or (characters >= limits.block_characters(width) and len(lines) % 16 == 0):
+            yield np.array(lines), batch
+            lines, batch, characters = [], [], 0
     if lines:
-        yield _block(cells, lines, width)
+        yield np.array(lines), batch
 
 
-def _block(cells: list[str], lines: list[int], width: int) -> Cells:
-    grid = np.fromiter(cells, dtype=object, count=len(cells)).reshape(len(lines), width)
-    return Cells(list(grid.T), np.array(lines))
+def in_blocks(records: Iterable[Record], width: int) -> Iterator[Cells]:
+    """Gather rows of `width` cells into blocks."""
+    for lines, rows in batches(records, width):
+        yield Cells(np.array(rows, dtype=object).T.__getitem__, lines)
 
 
 def distinct_names(header: list[str], place: str) -> list[str]:
