@@ -124,7 +124,7 @@ def test_numbers_may_come_with_a_unit():
 
 def test_knots_cannot_be_asked_for_after_the_rows_have_gone_by():
     encoder = TableEncoder().partial_fit([[1.5], [2.5]]).set_params(knots=4).partial_fit([[7.5]])
-    with pytest.raises(InputError, match="`knots` was 0"):
+    with pytest.raises(InputError, match="`knots` was off"):
         encoder.describe()
 
 

@@ -203,7 +203,7 @@ def test_a_saved_model_keeps_its_arguments_and_scores(tmp_path):
     np.testing.assert_array_equal(loaded.decision_function(texts), model.decision_function(texts))
 
 
-@pytest.mark.parametrize("damage", [{"sizes": [2, 10**9]}, {"pieces": -1}, {"splitting": 3}, {"rows": 0}])
+@pytest.mark.parametrize("damage", [{"sizes": [2, 10**9]}, {"pieces": -1}, {"splitting": 4}, {"rows": 0}])
 def test_a_plan_that_contradicts_itself_is_refused(damage):
     state, arrays = TableEncoder(**FULL).fit(sentences(20)).to_state()
     state = json.loads(json.dumps(state))

@@ -3,36 +3,37 @@
 import math
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import sparse
 
 from rosenblatt.encoding.frames import Column
-from rosenblatt.encoding.plan import Plan
+from rosenblatt.encoding.plan import Entries, Plan
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.errors import argument, notice
 from rosenblatt.reading.numerals import is_gap, number
-from rosenblatt.reading.spelling import fold
+from rosenblatt.reading.values import FIRST, LATEST, ValueRule
 from rosenblatt.wording import quoted, spell
 
 MAX_CATEGORIES = 10_000
 FEW = 20  # A column with no more values than this keeps even those that occur once.
+_RECENT = 4096  # cells of single records, whose positions are remembered
 _DIGITS = 15  # A float holds any number of so many digits.
 
 
-def _cells(statistics: ColumnStatistics, decimal: str | None) -> Counter[str]:
+def _cells(statistics: ColumnStatistics, rule: ValueRule) -> Counter[str]:
     """How often each spelling occurs. A number that came as a number is spelled in the plain way."""
     numbers = statistics.numbers
     unspelled = dict(zip(numbers.values.tolist(), numbers.counts.tolist(), strict=True))
     cells: Counter[str] = Counter()
     for cell, count in statistics.numerals.items():
-        if (value := number(cell, decimal)) in unspelled:
+        if (value := rule.number(cell)) in unspelled:
             unspelled[value] -= count
     if statistics.numerals.total() < numbers.count:
-        mark = "," if decimal == "comma" else "."
+        mark = "," if rule.decimal == "comma" else "."
         cells.update({spell(value).replace(".", mark): count for value, count in unspelled.items() if count > 0})
     for cell, count in (statistics.spellings + statistics.numerals).items():
         cells[unicodedata.normalize("NFC", cell)] += count
@@ -58,26 +59,36 @@ class CategoryPlan(Plan):
     """How many training rows set each feature. A model of 0.1.0 does not know."""
     by_spelling: bool = False
     """Whether numbers that are written differently, such as 3.1 and 3.10, are different categories."""
+    value_rule: int = FIRST
 
     @classmethod
-    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> Plan:
-        numerals, keep_case = statistics.numerals, bool(settings.keep_case)
+    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings, rule: ValueRule) -> Plan:
+        plan, merged = cls.commonest(name, statistics, rule, MAX_CATEGORIES)
+        if merged and not rule.keep_case:
+            notice(
+                f"In the column {quoted([name])}, spellings such as {quoted(merged[:1])} and {quoted(merged[1:])} are "
+                f"read as one category. {argument('keep_case', True)} keeps them apart."
+            )
+        return plan
+
+    @classmethod
+    def commonest(
+        cls, name: str, statistics: ColumnStatistics, rule: ValueRule, most: int
+    ) -> tuple["CategoryPlan", tuple[str, str] | None]:
+        """The plan for up to `most` values, and two spellings that it takes for one, if there are such."""
+        numerals, keep_case = statistics.numerals, rule.keep_case
         too_long = any(cell.isdecimal() and len(cell) > _DIGITS for cell in numerals)
-        plan = cls(name, [], None, None, keep_case, settings.decimal, [], bool(numerals) and (keep_case or too_long))
+        by_spelling = bool(numerals) and (keep_case or too_long)
+        plan = cls(name, [], None, None, keep_case, rule.decimal, [], by_spelling, rule.version)
         counts: Counter[str] = Counter()
         spelled: dict[str, str] = {}
-        merged, cells = None, _cells(statistics, settings.decimal).items()
+        merged, cells = None, _cells(statistics, rule).items()
         for cell, count in sorted(cells, key=lambda item: (-item[1], item[0])):  # The commonest spelling names it.
             key = plan._key(cell)
             counts[key] += count
             if spelled.setdefault(key, cell) != cell:
                 merged = merged or (cell, spelled[key])
-        if merged and not keep_case:
-            notice(
-                f"In the column {quoted([name])}, spellings such as {quoted(merged[:1])} and {quoted(merged[1:])} are "
-                f"read as one category. {argument('keep_case', True)} keeps them apart."
-            )
-        kept = sorted(key for key, count in counts.most_common(MAX_CATEGORIES) if count > 1 or len(counts) <= FEW)
+        kept = sorted(key for key, count in counts.most_common(most) if count > 1 or len(counts) <= FEW)
         plan.values = [spelled[key] if keep_case else spelled[key].strip() for key in kept]
         plan.counts = [counts[key] for key in kept]
         if (rare := statistics.words + statistics.numbers.count - sum(plan.counts)) > 0:
@@ -88,12 +99,21 @@ class CategoryPlan(Plan):
             plan.counts.append(statistics.gaps)
         else:  # pandas reads "None" and "NA" as gaps, and its frames must score as the file does.
             plan.gap = next((at for at, value in enumerate(plan.values) if value == "None" or is_gap(value)), None)
-        return plan
+        return plan, merged
+
+    @cached_property
+    def _rule(self) -> ValueRule:
+        return ValueRule(self.decimal, self.keep_case, self.value_rule)
 
     def _key(self, cell: object) -> str:
-        """What the spellings of one category have in common: 3, 3.0 and "03" are one, as are "Male" and "male "."""
-        value = math.nan if self.by_spelling and isinstance(cell, str) else number(cell, self.decimal)
-        return spell(value) if math.isfinite(value) else fold(str(cell), self.keep_case)
+        return self._rule.key(cell, self.by_spelling)
+
+    def key(self, cell: object) -> str | None:
+        """What the spellings of the cell's category share, or None for a gap. A category may be spelled as gaps are."""
+        if not is_gap(cell):
+            return self._key(cell)
+        declared = self._positions.get(self._key(cell)) if isinstance(cell, str) else None
+        return self._key(cell) if declared is not None and is_gap(self.values[declared]) else None
 
     @property
     def width(self) -> int:
@@ -107,19 +127,29 @@ class CategoryPlan(Plan):
     def _by_number(self) -> dict[float, int]:
         """A cell that has become a number has lost its spelling, and is taken for the commonest one of that number."""
         rising = np.argsort(self.counts[: len(self.values)], kind="stable").tolist()
-        return {number(self.values[at], self.decimal): at for at in rising}
+        return {self._rule.number(self.values[at]): at for at in rising}
 
     def position(self, cell: object) -> int | None:
         """The feature that a cell sets."""
-        if is_gap(cell):
-            declared = self._positions.get(self._key(cell)) if isinstance(cell, str) else None
-            return declared if declared is not None and is_gap(self.values[declared]) else self.gap
+        if (key := self.key(cell)) is None:
+            return self.gap
         if self.by_spelling and math.isfinite(value := math.nan if isinstance(cell, str) else number(cell)):
             return self._by_number.get(value, self.rare)
-        return self._positions.get(self._key(cell), self.rare)
+        return self._positions.get(key, self.rare)
+
+    @cached_property
+    def _recent_position(self) -> Callable[[object], int | None]:
+        return lru_cache(_RECENT, typed=True)(self.position)
+
+    def one(self, cell: object, rule: ValueRule) -> Entries:
+        position = self._recent_position(cell)
+        return ((), ()) if position is None else ((position,), (1.0,))
+
+    def row_counts(self) -> np.ndarray:
+        return np.array(self.counts or [0] * self.width, float)
 
     def names(self) -> list[str]:
-        values = [*self.values, *["(other)"] * (self.rare is not None), "(missing)"]
+        values = [*self.values, *([] if self.rare is None else ["(other)"]), "(missing)"]
         return [f"{self.column}={value}" for value in values[: self.width]]
 
     def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
@@ -136,19 +166,15 @@ class CategoryPlan(Plan):
         positions = np.array([-1 if position is None else position for position in found], np.int32)[codes]
         return (positions >= 0)[None], np.maximum(positions, 0)[None]
 
-    def encode(self, column: Column) -> sparse.csr_matrix:
-        (values,), (positions,) = self.entries(column)
-        starts = np.concatenate([[0], np.cumsum(values)])
-        return sparse.csr_matrix((np.ones(starts[-1]), positions[values], starts), (len(values), self.width))
-
     def describe(self) -> tuple[str, str]:
         return "Categories, a feature for each value", f"{self.width:,}"
 
     def unseen(self, column: Column) -> tuple[int, list[str]]:
         return column.search(
-            lambda cell: [spell(cell).strip()] * (not is_gap(cell) and self.position(cell) == self.rare)
+            lambda cell: [spell(cell).strip()] if not is_gap(cell) and self.position(cell) == self.rare else []
         )
 
     def is_sound(self) -> bool:
         inside = all(at is None or 0 <= at < self.width for at in (self.rare, self.gap))
-        return inside and len(self.counts) in (0, self.width) and self.decimal in (None, "point", "comma")
+        spelled = self.decimal in (None, "point", "comma") and FIRST <= self.value_rule <= LATEST
+        return inside and len(self.counts) in (0, self.width) and spelled

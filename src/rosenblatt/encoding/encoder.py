@@ -1,6 +1,7 @@
 """`TableEncoder`: from raw columns to features."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from threading import Lock
 from typing import Any, Literal, Self
 
@@ -11,14 +12,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.encoding.encoding import Encoding
+from rosenblatt.encoding.forgetting import in_use
 from rosenblatt.encoding.frames import CachedTable, Column, Table
 from rosenblatt.encoding.kinds import entry_of, plan_of
 from rosenblatt.encoding.plan import Features, Plan
-from rosenblatt.encoding.settings import CharNgrams, ColumnList, Settings
+from rosenblatt.encoding.settings import CharNgrams, ColumnList, Pairs, Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.encoding.table_statistics import TableStatistics
 from rosenblatt.errors import InputError
 from rosenblatt.pickles import plain, restored
+from rosenblatt.reading.values import FIRST
 
 _MERGING = Lock()
 
@@ -52,11 +55,25 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         characters, and None for a larger one.
     min_count : int or "auto"
         The fewest rows in which an n-gram must occur.
+    max_ngrams : int
+        The most n-grams of a column that get a feature. The commonest are kept.
+    mark_unknown : bool
+        Give each column of text a last feature, which is 1 for a text that has no known word.
+    tails : bool
+        Put numbers with a long tail on a logarithmic scale, before they are standardised.
+    dates : bool, or list of names or positions from 1
+        Give dates features: the weekday, month and hour, and the days between two columns. A list also names columns
+        to treat as dates, whatever they look like.
+    pairs : list of pairs of columns, or a string such as "age*sex,fare*class"
+        Give features to each pair of columns of numbers or categories, so that one's effect may depend on the other.
+    ignore : list of names or positions from 1
+        Columns to leave out.
 
     Attributes
     ----------
     plans_ : list
-        For each column in order, how it becomes features. Empty if the encoder was fitted on a sparse matrix.
+        For each column in order, how it becomes features, and then the same for days between dates and for pairs.
+        Empty if the encoder was fitted on a sparse matrix.
 
     Examples
     --------
@@ -87,6 +104,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         tfidf: bool = Settings.tfidf,
         char_ngrams: CharNgrams = Settings.char_ngrams,
         min_count: int | Literal["auto"] = Settings.min_count,
+        max_ngrams: int = Settings.max_ngrams,
+        mark_unknown: bool = Settings.mark_unknown,
+        tails: bool = Settings.tails,
+        dates: bool | ColumnList = Settings.dates,
+        pairs: Pairs = Settings.pairs,
+        ignore: ColumnList = Settings.ignore,
     ) -> None:
         self.scale = scale
         self.numbers = numbers
@@ -99,6 +122,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.tfidf = tfidf
         self.char_ngrams = char_ngrams
         self.min_count = min_count
+        self.max_ngrams = max_ngrams
+        self.mark_unknown = mark_unknown
+        self.tails = tails
+        self.dates = dates
+        self.pairs = pairs
+        self.ignore = ignore
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Learn how to treat each column of X."""
@@ -211,27 +240,37 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             return state
         statistics, encoding = state.pop("_statistics"), state.pop("_encoding")
         fitted = encoding or statistics
-        state["_statistics"] = statistics and statistics.columns
+        state["_statistics"], state["_days"] = plain(in_use(statistics, encoding)) if statistics else (None, {})
         state["_plans"] = encoding and list(map(entry_of, encoding.plans))
-        return plain(state | {"_sizes": fitted.sizes, "_keep_case": fitted.keep_case, "_decimal": fitted.decimal})
+        spelling = {"_keep_case": fitted.keep_case, "_decimal": fitted.decimal, "_value_rule": fitted.value_rule}
+        return state | spelling | {"_sizes": fitted.sizes}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = restored(type(self), state)
+        own = {name: state[name] for name in ("_plans", "_statistics", "_tallies") if name in state}
+        state = restored(type(self), {}) | state | plain(own)
         if "n_features_in_" not in state:
             super().__setstate__(state)
             return
         columns = state.pop("_tallies" if "_tallies" in state else "_statistics")  # The first is its name in 0.1.0.
         plans, sizes, keep_case, decimal = map(state.pop, ["_plans", "_sizes", "_keep_case", "_decimal"])
+        days, value_rule = state.pop("_days", {}), state.pop("_value_rule", FIRST)
         super().__setstate__(state)
         settings, named = self._settings(), "feature_names_in_" in state
         self._statistics = self._encoding = None
         if plans is not None:
-            self._encoding = Encoding(list(map(plan_of, plans)), sizes, keep_case, decimal, settings, named)
+            self._encoding = Encoding(list(map(plan_of, plans)), sizes, keep_case, decimal, settings, named, value_rule)
         if columns is not None:
             statistics = self._statistics = TableStatistics(settings)
             statistics.columns = {name: ColumnStatistics.from_pickle(stored) for name, stored in columns.items()}
-            statistics.sizes, statistics.keep_case = sizes, keep_case
-            statistics.decimal, statistics.named = decimal, named
+            statistics.days = {key: ColumnStatistics.from_pickle(stored) for key, stored in days.items()}
+            statistics.sizes, statistics.named = sizes, named
+            statistics.keep_case, statistics.decimal, statistics.value_rule = keep_case, decimal, value_rule
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        """Unlike a pickle, a copy has all the statistics."""
+        copy = memo[id(self)] = object.__new__(type(self))
+        vars(copy).update(deepcopy(vars(self), memo))
+        return copy
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_features_in_")
@@ -243,5 +282,5 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
 
 def encoder_of(encoding: Encoding) -> TableEncoder:
-    """A fitted encoder that has this encoding. It transforms, but cannot learn from further rows."""
-    return TableEncoder(**encoding.settings.arguments())._hold(None, encoding)
+    """A fitted encoder that has this encoding. It cannot learn from further rows, and no global setting changes it."""
+    return TableEncoder(**encoding.settings.arguments()).set_output(transform="default")._hold(None, encoding)

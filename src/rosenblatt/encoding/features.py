@@ -8,9 +8,9 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 
 from rosenblatt.encoding.frames import Column
-from rosenblatt.encoding.plan import Features, Plan
+from rosenblatt.encoding.plan import Features, Plan, from_slots
 from rosenblatt.threads import in_threads
-from rosenblatt.wording import counted, quoted
+from rosenblatt.wording import and_more, counted, inert, quoted
 
 _STEP = 2**18  # Values handled at a time, so that no temporary array is as large as the data.
 _COLUMNS = 16  # written at a time
@@ -46,10 +46,7 @@ def _from_slots(pairs: Sequence[tuple[Plan, Column]]) -> sparse.csr_matrix:
         values.add(own)
         indices.add(np.broadcast_to(positions + width, own.shape))
         width += plan.width
-    arrays = values.finished().ravel(), indices.finished().ravel(), np.arange(rows + 1) * slots
-    matrix = sparse.csr_matrix(arrays, shape=(rows, width))
-    matrix.eliminate_zeros()
-    return matrix
+    return from_slots(values.finished(), indices.finished(), width)
 
 
 class _Columns:
@@ -107,10 +104,9 @@ def describe_plans(plans: Sequence[Plan]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for plan in plans:
         title, detail = plan.describe()
-        groups.setdefault(title, []).append(quoted([plan.column])[1:-1] + f" ({detail})" * bool(detail))
-    gaps = sum(plan.filled_gaps() for plan in plans)
-    lines = [
-        f"{title}: {', '.join(names[:8])}" + f" and {len(names) - 8:,} more" * (len(names) > 8)
-        for title, names in groups.items()
-    ]
-    return lines + [f"{counted(gaps, 'gap')} in numbers filled with the column's mean"] * bool(gaps)
+        name = inert(plan.column) if plan.sources else quoted([plan.column])[1:-1]
+        groups.setdefault(title, []).append(f"{name} ({detail})" if detail else name)
+    lines = [f"{title}: {', '.join(names[:8])}{and_more(len(names) - 8)}" for title, names in groups.items()]
+    if gaps := sum(plan.filled_gaps() for plan in plans if not plan.sources):
+        lines.append(f"{counted(gaps, 'gap')} in numbers filled with the column's mean")
+    return lines

@@ -1,5 +1,6 @@
 """Whatever table a Python user hands to the encoder, as named columns of float64 or of objects."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rosenblatt.errors import InputError
+from rosenblatt.matrix_checks import check_structure
 from rosenblatt.reading.dataset import file_of, place_in
 from rosenblatt.reading.numerals import NUMBER_GAPS, Cell, distinct, is_gap, is_number, number
 from rosenblatt.reading.spelling import Names, unnamed
-from rosenblatt.sparse_checks import check_structure
+from rosenblatt.reading.values import ValueRule
 from rosenblatt.wording import quoted
 
 Table: TypeAlias = pd.DataFrame | ArrayLike | sparse.sparray | sparse.spmatrix
@@ -30,10 +32,12 @@ class Column:
 
     name: str
     cells: np.ndarray
-    decimal: str | None = None
+    rule: ValueRule = ValueRule()  # noqa: RUF009
     place: Callable[[int], str] = str
     quiet: bool = True
     cache: dict[object, tuple[object, Any]] | None = None
+    parts: tuple["Column", ...] = ()
+    """The two columns that a joint plan made this one of."""
 
     def kept(self, purpose: object, work: Callable[[], Result]) -> Result:
         """The result of `work`, which a column of a `CachedTable` does only once for each word or plan."""
@@ -57,15 +61,11 @@ class Column:
             )
         return numbers
 
-    def is_word(self, cell: object) -> bool:
-        """Whether a cell is neither a gap nor a number."""
-        return not (is_gap(cell, NUMBER_GAPS) or np.isfinite(number(cell, self.decimal)))
-
     def texts(self) -> list[str]:
-        """The cells as text. One that is only a number or a gap is empty, since readers differ in how they spell it."""
+        """`as_text` of each cell."""
         cells = self.cells.tolist()
         for at in doubtful(cells):
-            cells[at] = str(cells[at]) * self.is_word(cells[at])
+            cells[at] = as_text(cells[at], self.rule)
         return cells
 
     def search(self, find: Callable[[object], list[str]]) -> tuple[int, list[str]]:
@@ -84,7 +84,7 @@ class CachedTable:
     def __init__(self, source: Table, keeps: bool = True) -> None:
         self.source, self._keeps = source, keeps
         self._cells: dict[int, np.ndarray] = {}
-        self._caches: dict[tuple[int, str | None], dict[object, tuple[object, Any]]] = {}
+        self._caches: dict[tuple[int, ValueRule], dict[object, tuple[object, Any]]] = {}
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -99,11 +99,16 @@ class CachedTable:
         return [self._cells[at] for at in positions]
 
     def columns(
-        self, positions: Sequence[int], names: Sequence[str], decimal: str | None, quiet: bool = True
+        self, positions: Sequence[int], names: Sequence[str], rule: ValueRule, quiet: bool = True
     ) -> list[Column]:
-        caches = [self._caches.setdefault((at, decimal), {}) if self._keeps else None for at in positions]
+        caches = [self._caches.setdefault((at, rule), {}) if self._keeps else None for at in positions]
         parts = zip(names, self.cells(positions), caches, strict=True)
-        return [Column(name, cells, decimal, self.place, quiet, cache) for name, cells, cache in parts]
+        return [Column(name, cells, rule, self.place, quiet, cache) for name, cells, cache in parts]
+
+
+def as_text(cell: object, rule: ValueRule) -> str:
+    """Nothing for a cell that is only a number or a gap, since readers differ in how they spell those."""
+    return "" if is_gap(cell, NUMBER_GAPS) or math.isfinite(number(cell, rule.decimal)) else str(cell)
 
 
 def doubtful(cells: Sequence[object]) -> list[int]:

@@ -21,6 +21,8 @@ _DATE_NAME = re.compile(
 _DATE_RANGES = [(19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12)]  # 20240131; seconds or milliseconds since 1970
 _SERIAL_NAME = re.compile(r"(?i:(.*[ _.-])?(date|datetime|datum)([ _.-].*)?)|.*[a-z]Date|.*日期")
 _SERIAL_DAYS = (10_000, 73_051)  # A spreadsheet's numbers for the days from 1927 to 2100.
+_YEAR_NAME = re.compile(r"(?i:(.*[ _.-])?(year|yr|jahr|ann[ée]e|a[ñn]n?o)([ _.-].*)?)|.*[a-z]Year|.*年[份度]?")
+_YEARS = (1500, 2200)
 _DIGITS = re.compile(r"\d+(?:[-/_]\d+)*")
 _WITH_UNIT = re.compile(r"\s*[-+]?\d[\d.,]*\s*[^\d\s]{1,8}\s*")
 
@@ -32,13 +34,18 @@ def is_counter(name: str, numbers: NumberStatistics) -> bool:
         return numbers.whole and len(numbers.values) > FEW and name in ("Unnamed: 0", "__index_level_0__")
     if ID_NAME.fullmatch(name):
         return True
+    if _YEAR_NAME.fullmatch(name) or _YEARS[0] <= numbers.low <= numbers.high <= _YEARS[1]:
+        return False
     dense = numbers.count >= 0.4 * (numbers.high - numbers.low + 1)
     return numbers.count >= FEW and dense and (numbers.rising or numbers.low <= 10)
 
 
 def _are_dates(name: str, numbers: NumberStatistics) -> bool:
     """Numbers are dates only if the name says so too. A "time" of 40,000 is likelier a measurement than a day."""
-    ranges = _DATE_RANGES * bool(_DATE_NAME.fullmatch(name)) + [_SERIAL_DAYS] * bool(_SERIAL_NAME.fullmatch(name))
+    ranges = [
+        *(_DATE_RANGES if _DATE_NAME.fullmatch(name) else []),
+        *([_SERIAL_DAYS] if _SERIAL_NAME.fullmatch(name) else []),
+    ]
     return any(low <= numbers.low and numbers.high <= high for low, high in ranges)
 
 
@@ -64,22 +71,33 @@ def _are_numbered_names(column: ColumnStatistics) -> bool:
     return first.count("0") == 1 and all(_DIGITS.sub("0", cell) == first for cell in spellings)
 
 
+def _holds_numbers(column: ColumnStatistics) -> bool:
+    numbers, strays = column.numbers, column.words - column.blanks
+    few_words = len(column.spellings) <= 3 and len(numbers.values) > FEW
+    return numbers.count > strays and (strays <= max(1, numbers.count / 20) or few_words)
+
+
+def holds_dates(name: str, column: ColumnStatistics) -> bool:
+    if _holds_numbers(column):
+        return _are_dates(name, column.numbers) and not ID_NAME.fullmatch(name)
+    return column.dates > 0.8 * (column.words - column.blanks + column.numbers.count)
+
+
 def guess(name: str, column: ColumnStatistics) -> str:
     """A kind of column, or the reason to leave it out."""
     numbers, strays = column.numbers, column.words - column.blanks
+    if column.verdict:
+        return column.verdict
     if not numbers.count and not column.words:
         return "empty"
     if column.declared_category:
         return "category"
     if column.declared_text:
         return "text"
-    few_words = len(column.spellings) <= 3 and len(numbers.values) > FEW
-    if numbers.count > strays and (strays <= max(1, numbers.count / 20) or few_words):
-        if is_counter(name, numbers):
-            return "a row counter"
-        return "dates" if _are_dates(name, numbers) else "number"
-    if column.dates > 0.8 * (strays + numbers.count):
+    if holds_dates(name, column):
         return "dates"
+    if _holds_numbers(column):
+        return "a row counter" if is_counter(name, numbers) else "number"
     if column.first_word and all(map(is_run, [column.first_word[1], *islice(column.spellings, 20)])):
         notice(
             f"{column.first_word[0]}: the column {quoted([name])} has several numbers in a cell, and they are read "

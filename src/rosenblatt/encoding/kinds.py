@@ -1,23 +1,27 @@
 """The kinds of column, and their plans as JSON and plain arrays."""
 
-from dataclasses import fields
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.encoding.date import DatePlan, DaysPlan
 from rosenblatt.encoding.number import NumberPlan
+from rosenblatt.encoding.pair import PairPlan
 from rosenblatt.encoding.plan import LeftOut, Plan
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.pickles import fields_of
 
-KINDS: dict[str, type[Plan]] = {plan.kind: plan for plan in (NumberPlan, CategoryPlan, TextPlan, LeftOut)}
+KINDS: dict[str, type[Plan]] = {
+    plan.kind: plan for plan in (NumberPlan, CategoryPlan, TextPlan, DatePlan, DaysPlan, PairPlan, LeftOut)
+}
 LISTS = ("values", "counts")  # The fields that may be too long for JSON.
 
 
 def entry_of(plan: Plan) -> dict[str, Any]:
-    return {"kind": plan.kind} | {field.name: getattr(plan, field.name) for field in fields(plan)}
+    entry = {"kind": plan.kind} | plan.__getstate__()
+    return {name: entry_of(value) if isinstance(value, Plan) else value for name, value in entry.items()}
 
 
 def plan_of(entry: dict[str, Any]) -> Plan:
@@ -25,7 +29,10 @@ def plan_of(entry: dict[str, Any]) -> Plan:
     if "class" in entry:
         kind = next(kind for kind in KINDS.values() if kind.__name__ == entry["class"])
         return kind(**fields_of(entry, kind))
-    return KINDS[entry["kind"]](**{name: value for name, value in entry.items() if name != "kind"})
+    kind, own = KINDS[entry["kind"]], {name: value for name, value in entry.items() if name != "kind"}
+    if kind is PairPlan:
+        own |= {side: plan_of(dict(own[side])) for side in ("first", "second")}
+    return kind(**own)
 
 
 def store_plans(plans: list[Plan]) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
@@ -56,7 +63,8 @@ def restore_plans(entries: list[dict[str, Any]], arrays: dict[str, np.ndarray]) 
         if used != len(items):
             raise ValueError("the categories do not match their columns")
     plans = list(map(plan_of, entries))
+    columns = {plan.column for plan in plans if not plan.sources}
     for plan in plans:
-        if not plan.is_sound():
+        if not (plan.is_sound() and columns.issuperset(plan.sources)):
             raise ValueError(f"the plan of {plan.column} contradicts itself")
     return plans

@@ -1,20 +1,28 @@
 """A column of numbers."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rosenblatt.encoding.frames import Column
-from rosenblatt.encoding.plan import Plan
+from rosenblatt.encoding.histogram import Histogram
+from rosenblatt.encoding.plan import Entries, Plan
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics, NumberStatistics
+from rosenblatt.encoding.tails import squashed, tail_of
 from rosenblatt.errors import InputError, argument, notice
-from rosenblatt.reading.numerals import NUMBER_GAPS, distinct, is_gap, number
+from rosenblatt.reading.numerals import NUMBER_GAPS, distinct, is_gap
 from rosenblatt.reading.units import unit_of, without_unit
-from rosenblatt.wording import counted, figure, quoted, spell
+from rosenblatt.reading.values import ValueRule
+from rosenblatt.wording import counted, figure, like_others, quoted, spell
 
+_POINTS = 33  # on the curve of a long tail
 _ENOUGH = 10  # numbers, to tell a range from
 
 
@@ -25,10 +33,12 @@ class NumberPlan(Plan):
     A ramp rises from 0 at one knot to 1 at the next, and is level elsewhere. Each is centred, and all are divided by
     one `spread`, so that together they vary as much as one standardised number. An update then moves the whole curve
     smoothly. Hat functions span the same curves, but an update moves only one spot, and they generalise worse.
+
+    A column with a long `tail` is squashed first.
     """
 
     kind = "number"
-    depends_on = ("scale", "mark_gaps", "knots")
+    depends_on = ("scale", "mark_gaps", "knots", "tails")
     fill: float
     offset: float
     scale: float
@@ -44,38 +54,60 @@ class NumberPlan(Plan):
     """Rising, with the two ends among them."""
     centres: list[float] = field(default_factory=list)
     spread: float = 1.0
+    tail: list[float] = field(default_factory=list)
+    """The centre and the width of the squashing. `offset`, `scale` and the ramps are then of the squashed values."""
 
     @classmethod
-    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> Plan:
+    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings, rule: ValueRule) -> Self:
         numbers, gaps = statistics.numbers, statistics.gaps + statistics.words
         plan = cls(name, numbers.mean, 0.0, 1.0, gaps, settings.mark_gaps and gaps > 0)
+        varies = not numbers.is_constant()
         if settings.scale and not (numbers.whole and numbers.low >= 0 and numbers.high <= 1):
-            plan.offset, plan.scale = numbers.mean, numbers.deviation or 1.0
+            plan.offset, plan.scale = numbers.mean, (numbers.deviation or 1.0) if varies else 1.0
         if numbers.count:
-            plan.ends, plan.non_zero = [numbers.low, numbers.high], numbers.non_zero
-        if settings.knots and math.isfinite(numbers.high - numbers.low):
-            plan._bend(numbers, settings.knots)
+            plan.ends = [numbers.low, numbers.high] if varies else [numbers.mean, numbers.mean]
+            plan.non_zero = numbers.non_zero
+        if varies and math.isfinite(numbers.high - numbers.low):
+            if settings.tails and settings.scale:
+                plan._squash(_histogram(numbers, "tails"))
+            if settings.knots:
+                plan._bend(_histogram(numbers, "knots"), settings.knots)
         return plan
 
-    def _bend(self, numbers: NumberStatistics, most: int) -> None:
-        histogram = numbers.histogram
-        if histogram.counts.sum() != numbers.count:
-            raise InputError(f"{argument('knots')} was 0 when some of the rows were seen. Fit the encoder again.")
+    def _squash(self, histogram: Histogram) -> None:
+        self.tail = tail_of(histogram)
+        if self.tail:
+            values = self.squashed(histogram.values)
+            self.offset = float(np.average(values, weights=histogram.counts))
+            self.scale = math.sqrt(np.average((values - self.offset) ** 2, weights=histogram.counts))
+            # The mean of a long tail is no usual value.
+            self.fill = float(np.interp(self.offset, values, histogram.values))
+
+    def _bend(self, histogram: Histogram, most: int) -> None:
         knots = np.union1d(histogram.quantiles(most), self.ends)
+        knots = knots[np.diff(self.squashed(knots), prepend=-np.inf) > 0]
         if len(knots) > 2:
             self.knots = knots.tolist()
-            ramps = self._ramps(histogram.values)
-            centres = np.average(ramps, axis=1, weights=histogram.counts)
-            variances = np.average((ramps - centres[:, None]) ** 2, axis=1, weights=histogram.counts)
-            self.centres, self.spread = centres.tolist(), math.sqrt(variances.sum())
+            ramps = self._ramps(self.squashed(histogram.values))
+            shares = histogram.counts / histogram.counts.sum()
+            centres = (ramps * shares).sum(axis=1)
+            self.centres, self.spread = centres.tolist(), math.sqrt(((ramps - centres[:, None]) ** 2 * shares).sum())
+
+    def squashed(self, values: ArrayLike) -> np.ndarray:
+        """The values on the scale that the features are straight in."""
+        return squashed(np.asarray(values), *self.tail) if self.tail else np.asarray(values)
 
     def _ramps(self, values: np.ndarray) -> np.ndarray:
-        """A row for each ramp."""
-        knots = np.array(self.knots)[:, None]
+        """A row for each ramp, from squashed values."""
+        knots = self.squashed(self.knots)[:, None]
         ramps = np.clip(values, knots[:-1], knots[1:])
         ramps -= knots[:-1]
         ramps /= np.diff(knots, axis=0)
         return ramps
+
+    @property
+    def is_curved(self) -> bool:
+        return bool(self.knots or self.tail)
 
     @property
     def width(self) -> int:
@@ -87,11 +119,11 @@ class NumberPlan(Plan):
 
     @property
     def is_affine(self) -> bool:
-        return not (self.knots or self.marks_gaps)
+        return not (self.is_curved or self.marks_gaps)
 
     def names(self) -> list[str]:
         ramps = [f"{self.column}[{spell(low)} to {spell(high)}]" for low, high in pairwise(self.knots)]
-        return (ramps or [self.column]) + [f"{self.column}=(missing)"] * self.marks_gaps
+        return (ramps or [self.column]) + ([f"{self.column}=(missing)"] if self.marks_gaps else [])
 
     @property
     def slots(self) -> int:
@@ -109,6 +141,35 @@ class NumberPlan(Plan):
         column.finite(features[0])
         return (np.vstack([features, gaps]) if self.marks_gaps else features).T
 
+    @cached_property
+    def _levels(self) -> tuple[list[float], list[float], list[float]]:
+        """The squashed knots, and each ramp's feature above its upper knot and below its lower one."""
+        centres = np.array(self.centres)
+        return (
+            self.squashed(self.knots).tolist(),
+            ((1 - centres) / self.spread).tolist(),
+            (-centres / self.spread).tolist(),
+        )
+
+    def one(self, cell: object, rule: ValueRule) -> Entries:
+        given = cell if type(cell) is float else _number(cell, rule)
+        value = given if given == given else self.fill
+        if self.tail:
+            distance = (value - self.tail[0]) / self.tail[1]
+            value = math.copysign(math.log1p(abs(distance)), distance)
+        if self.knots:
+            knots, above, below = self._levels
+            at = bisect(knots, value, 1, len(knots) - 1) - 1
+            ramp = (min(max(value, knots[at]), knots[at + 1]) - knots[at]) / (knots[at + 1] - knots[at])
+            features = [*above[:at], (ramp - self.centres[at]) / self.spread, *below[at + 1 :]]
+        else:
+            features = [(value - self.offset) / self.scale]
+        if math.isinf(given) or math.isinf(features[0]):
+            Column(self.column, np.empty(0), place=lambda row: "The record").finite(np.array([math.inf]))
+        if self.marks_gaps and given != given:
+            features.append(1.0)
+        return range(len(features)), features
+
     def _numbers(self, column: Column) -> np.ndarray:
         cells = column.cells
         if cells.dtype != object:
@@ -122,7 +183,7 @@ class NumberPlan(Plan):
                     kind=f"{self.column} unit",
                 )
         codes, values = distinct(cells)
-        numbers = np.array([number(cell, column.decimal) for cell in values])
+        numbers = np.array([column.rule.number(cell) for cell in values])
         words = [at for at in np.flatnonzero(np.isnan(numbers)) if not is_gap(values[at], NUMBER_GAPS)]
         if words and not column.quiet:
             rows = np.flatnonzero(np.isin(codes, words)).tolist()
@@ -146,7 +207,7 @@ class NumberPlan(Plan):
         far = np.flatnonzero(telling & ((numbers < lowest) | (numbers > highest)))
         if 2 * len(far) > count:
             first = int(far[0])
-            others = f", like {counted(len(far) - 1, 'other number')} there" * (len(far) > 1)
+            others = like_others(len(far) - 1, "number", "there")
             notice(
                 f"{column.place(first)}: {figure(numbers[first])} in the column {quoted([self.column])} lies far "
                 f"outside the range of training, {figure(low)} to {figure(high)}{others}. Check that the unit is "
@@ -156,6 +217,7 @@ class NumberPlan(Plan):
 
     def _features(self, values: np.ndarray) -> np.ndarray:
         """A row for each feature but the mark."""
+        values = self.squashed(values)
         if not self.knots:
             with np.errstate(over="ignore"):
                 return ((values - self.offset) / self.scale)[None]
@@ -171,17 +233,25 @@ class NumberPlan(Plan):
         range of training, or for a model of 0.1.0 two scales either side of the mean.
         """
         values = np.array(self.knots or self.ends or [self.fill - 2 * self.scale, self.fill + 2 * self.scale])
+        if self.tail:
+            centre, width = self.tail
+            even = np.linspace(*self.squashed(values[[0, -1]]), _POINTS)[1:-1]
+            values = np.union1d(values, centre + width * np.sign(even) * np.expm1(np.abs(even)))
         return values, np.asarray(weights)[..., : self.density] @ self._features(values)
 
     def describe(self) -> tuple[str, str]:
-        title = "Numbers, as they are" if (self.offset, self.scale) == (0, 1) else "Numbers, scaled"
-        details = [counted(len(self.knots) - 2, "knot")] * bool(self.knots)
-        details += [counted(self.gaps, "marked gap" if self.marks_gaps else "gap")] * bool(self.gaps)
-        return "Numbers, as curves" if self.knots else title, ", ".join(details)
+        details = [counted(len(self.knots) - 2, "knot")] if self.knots else []
+        if self.gaps:
+            details.append(counted(self.gaps, "marked gap" if self.marks_gaps else "gap"))
+        if self.is_curved:
+            title = "Numbers, as curves" if self.knots else "Numbers with a long tail, on a log scale"
+        else:
+            title = "Numbers, as they are" if (self.offset, self.scale) == (0, 1) else "Numbers, scaled"
+        return title, ", ".join(details)
 
     def units(self) -> np.ndarray:
         units = super().units()
-        if not self.knots:
+        if not self.is_curved:
             units[0] = self.offset, self.scale
         return units
 
@@ -191,12 +261,30 @@ class NumberPlan(Plan):
     def unseen(self, column: Column) -> tuple[int, list[str]]:
         if column.cells.dtype != object or unit_of(column.cells):
             return 0, []
-        return column.search(lambda cell: [str(cell)] * column.is_word(cell))
+        return column.search(
+            lambda cell: [] if is_gap(cell, NUMBER_GAPS) or math.isfinite(column.rule.number(cell)) else [str(cell)]
+        )
 
     def is_sound(self) -> bool:
         ramps = len(self.centres) == max(0, len(self.knots) - 1) and len(self.knots) != 1
-        rising = all(0 < high - low < math.inf for low, high in pairwise(self.knots))
+        if len(self.tail) not in (0, 2) or (self.tail and not (self.tail[1] > 0 and self.ends)):
+            return False
+        rising = all(0 < high - low < math.inf for low, high in pairwise(self.squashed(self.knots).tolist()))
         return self.scale > 0 and self.spread > 0 and len(self.ends) in (0, 2) and ramps and rising
+
+
+def _histogram(numbers: NumberStatistics, setting: str) -> Histogram:
+    if numbers.histogram.counts.sum() != numbers.count:
+        raise InputError(f"{argument(setting)} was off when some of the rows were seen. Fit the encoder again.")
+    return numbers.histogram
+
+
+def _number(cell: object, rule: ValueRule) -> float:
+    """A single cell's number, without its unit if it has one."""
+    value = rule.number(cell)
+    if math.isnan(value) and isinstance(cell, str) and (unit := unit_of(cells := np.array([cell], object))):
+        return rule.number(without_unit(cells, unit)[0])
+    return value
 
 
 def stray_words(name: str, statistics: ColumnStatistics) -> str | None:
@@ -205,7 +293,7 @@ def stray_words(name: str, statistics: ColumnStatistics) -> str | None:
 
 
 def _stray_words(place: str, first: object, count: int, column: str) -> str:
-    others = f", like {counted(count - 1, 'other cell')} there" * (count > 1)
+    others = like_others(count - 1, "cell", "there")
     return (
         f"{place}: {quoted([first])} in the column {quoted([column])} is not a number, and is read as a gap{others}. "
         f"Correct it, or train with {argument('categories')} if the column holds categories."

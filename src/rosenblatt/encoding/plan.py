@@ -1,7 +1,8 @@
 """What every kind of column can do. A plan says how one fitted column becomes features."""
 
-from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +10,10 @@ from scipy import sparse
 from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
+from rosenblatt.reading.values import ValueRule
 
 Features: TypeAlias = np.ndarray | sparse.csr_matrix
+Entries: TypeAlias = tuple[Sequence[int], Sequence[float]]  # Distinct positions in any order, and the values there.
 
 
 @dataclass
@@ -19,12 +22,25 @@ class Plan:
 
     kind: ClassVar[str]
     depends_on: ClassVar[tuple[str, ...]] = ()
-    """The settings that `fit` looks at, but for how values are spelled."""
+    """The settings that `fit` looks at."""
     column: str
 
     @classmethod
-    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings) -> "Plan":
+    def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings, rule: ValueRule) -> "Plan":
         raise NotImplementedError
+
+    @property
+    def sources(self) -> Sequence[str]:
+        """The two columns of a joint plan, whose `column` is only a name to show."""
+        return ()
+
+    def joined(self, first: Column, second: Column) -> Column:
+        """The column that a joint plan encodes, from its sources."""
+        raise NotImplementedError
+
+    def renamed(self, names: dict[str, str]) -> "Plan":
+        """The same plan for columns with other names."""
+        return replace(self, column=names[self.column])
 
     @property
     def width(self) -> int:
@@ -41,7 +57,16 @@ class Plan:
 
     def encode(self, column: Column) -> Features:
         """A row of features for each cell."""
+        values, positions = self.entries(column)
+        return from_slots(values.T.astype(np.float64), np.broadcast_to(positions, values.shape).T.copy(), self.width)
+
+    def one(self, cell: object, rule: ValueRule) -> Entries:
+        """The features of a single cell, or for a joint plan of a tuple of two. It gives no notice."""
         raise NotImplementedError
+
+    def row_counts(self) -> np.ndarray:
+        """How many training rows held each category or n-gram; 0 where that is not known, and infinity for numbers."""
+        return np.full(self.width, np.inf)
 
     @property
     def slots(self) -> int | None:
@@ -76,6 +101,18 @@ class Plan:
     def is_sound(self) -> bool:
         """Whether fields of the right types, as read from a file, also agree with each other."""
         return True
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the caches, which may hold cells of the rows that were predicted."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def from_slots(values: np.ndarray, positions: np.ndarray, width: int) -> sparse.csr_matrix:
+    """The matrix whose rows have these values at these positions, less the zeros. It takes over both arrays."""
+    rows, slots = values.shape
+    matrix = sparse.csr_matrix((values.ravel(), positions.ravel(), np.arange(rows + 1) * slots), shape=(rows, width))
+    matrix.eliminate_zeros()
+    return matrix
 
 
 @dataclass

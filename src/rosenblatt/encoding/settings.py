@@ -12,10 +12,12 @@ from rosenblatt.reading.options import listed
 
 CharNgrams: TypeAlias = Sequence[int] | Literal["auto"] | None
 ColumnList: TypeAlias = str | Sequence[str | int] | None
+Pairs: TypeAlias = str | Sequence[str | Sequence[str | int]] | None
 
 MAX_KNOTS = 255
 MAX_PIECE = 10  # characters
-CHOSEN_KINDS = {"numbers": "number", "categories": "category", "text": "text"}  # An argument, and the kind it sets.
+# Each argument that names columns, and the kind that it gives them.
+CHOSEN_KINDS = {"numbers": "number", "categories": "category", "text": "text", "dates": "date", "ignore": "ignored"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class Settings:
     tfidf: bool = False
     char_ngrams: CharNgrams = None
     min_count: int | Literal["auto"] = "auto"
+    max_ngrams: int = 200_000
+    mark_unknown: bool = False
+    tails: bool = False
+    dates: bool | ColumnList = False
+    pairs: Pairs = None
+    ignore: ColumnList = None
 
     def __post_init__(self) -> None:
         knots, least = self.knots, self.min_count
@@ -42,11 +50,15 @@ class Settings:
             raise InputError(f"{argument('knots')} must be a whole number from 0 to {MAX_KNOTS}, not {knots!r}.")
         if not (_is_auto(least) or (_is_whole(least) and int(least) >= 1)):
             raise InputError(f'{argument("min_count")} must be a whole number from 1, or "auto", not {least!r}.')
+        if not (_is_whole(self.max_ngrams) and self.max_ngrams >= 1):
+            raise InputError(f"{argument('max_ngrams')} must be a whole number from 1, not {self.max_ngrams!r}.")
         vars(self).update(
-            {name: bool(getattr(self, name)) for name in ("scale", "mark_gaps", "tfidf")},
+            {name: bool(getattr(self, name)) for name in ("scale", "mark_gaps", "tfidf", "mark_unknown", "tails")},
             **{name: _columns(getattr(self, name)) for name in CHOSEN_KINDS},
             keep_case=None if self.keep_case is None else bool(self.keep_case),
             knots=int(knots),
+            max_ngrams=int(self.max_ngrams),
+            pairs=_pairs(self.pairs),
             char_ngrams=_sizes(self.char_ngrams),
             min_count=least if _is_auto(least) else int(least),
         )
@@ -56,7 +68,15 @@ class Settings:
         return asdict(self)
 
 
-def _columns(columns: ColumnList) -> ColumnList:
+def _pairs(pairs: Pairs) -> Pairs:
+    if isinstance(pairs, str | None):
+        return pairs
+    return [item if isinstance(item, str) else _columns(item) for item in listed(pairs)]
+
+
+def _columns(columns: Any) -> Any:
+    if isinstance(columns, bool | np.bool_):
+        return bool(columns)
     if isinstance(columns, str | None):
         return columns
     return [int(item) if _is_whole(item) else str(item) for item in listed(columns)]

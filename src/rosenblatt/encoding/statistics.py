@@ -4,32 +4,29 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rosenblatt.encoding.date_statistics import DateStatistics
 from rosenblatt.encoding.frames import Column, doubtful
 from rosenblatt.encoding.histogram import Histogram, merged
 from rosenblatt.encoding.ngrams.characters import rough_words
 from rosenblatt.encoding.ngrams.statistics import TextStatistics
 from rosenblatt.encoding.settings import CharNgrams
 from rosenblatt.pickles import fields_of
+from rosenblatt.reading.dates import is_date
 from rosenblatt.reading.numerals import GAPS, NUMBER_GAPS, is_gap, number
+from rosenblatt.reading.values import FIRST, na_is_code
 
 MAX_WORDS = 20_000  # Distinct cells that are counted in a column; past that, the rarest are forgotten.
 _SAMPLE = 1000
 _EMPTY = frozenset([""])
 _LONGEST_CATEGORY = 500
-
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|(19|20)\d\d[-/]\d\d|\d{4}年\d\d?月(\d\d?日)?"
-    rf"|(\w+, )?(\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH}[- ](\d\d?(st|nd|rd|th)?,? )?\d{{2,4}})"
-)
-_TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\d\d:?(\d\d)?)?"
-_LOGGED = rf"(\w{{3}} )?{_MONTH} +\d\d? {_TIME}( \w{{3,4}})?( ?\d{{4}})?"  # Mon Jan 1 07:00:00 +0000 2024
-_DATE = re.compile(rf"({_DAY})(,?[ t]{_TIME})?|{_TIME}|{_LOGGED}", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_FEW_ROUNDINGS = 64
 
 
 class Scope(NamedTuple):
@@ -37,9 +34,10 @@ class Scope(NamedTuple):
 
     room: int  # for distinct numbers
     ceiling: float  # Larger numbers have no chance of that room, after the earlier blocks.
-    bends: bool  # whether knots will need a histogram
+    bends: bool  # whether knots or tails will need a histogram
     char_ngrams: CharNgrams
     declared: bool  # Among declared categories, NA is a value like any other.
+    numeric: bool = False  # In a column that is said to hold numbers, so do true and 1:30:00.
 
 
 def _among_smallest(numbers: np.ndarray, scope: Scope) -> np.ndarray:
@@ -93,6 +91,23 @@ class NumberStatistics:
         smallest, non_zero = (values[:room].copy(), counts[:room].copy()), int(np.count_nonzero(numbers))
         return cls(len(numbers), mean, deviation, low, high, whole, rising, *smallest, histogram, non_zero)
 
+    def is_constant(self) -> bool:
+        """Whether the numbers differ by no more than rounding, as those of (x + 0.3) − x do.
+
+        Rounding spoils the last digits. Where larger terms cancelled it spoils more, but leaves only a few different
+        results, which no one would have typed; and what should be 0 is then a multiple of those terms' last bit.
+        """
+        if self.whole or self.low >= self.high:
+            return self.low >= self.high
+        size, span = max(-self.low, self.high), self.high - self.low
+        if span <= 1e-14 * size:
+            return True
+        if len(self.values) >= min(_FEW_ROUNDINGS, self.count / 2):
+            return False
+        if size < 1e-9 and not (self.values * 2.0**60 % 1).any():
+            return True
+        return span <= 1e-6 * size and any(float(f"{value:.13g}") != value for value in self.values.tolist())
+
     def ceiling(self, room: int) -> float:
         """No larger number can get among the smallest."""
         return float(self.values[-1]) if len(self.values) >= room else math.inf
@@ -140,6 +155,13 @@ class ColumnStatistics:
     texts: TextStatistics = field(default_factory=TextStatistics)
     first_word: tuple[str, str] | None = None
     """The place and the cell of the first word that is not blank."""
+    calendar: DateStatistics = field(default_factory=DateStatistics)
+    verdict: str | None = None
+    """The kind of the column, or the reason to leave it out, if the cells that showed it have been forgotten."""
+
+    @property
+    def rows(self) -> int:
+        return self.numbers.count + self.gaps + self.words
 
     @classmethod
     def of(cls, column: Column, scope: Scope) -> "ColumnStatistics":
@@ -150,7 +172,9 @@ class ColumnStatistics:
             return cls(numbers, gaps=len(cells) - numbers.count)
         codes, values = column.distinct()
         parsed, unsure = np.full(len(values), np.nan), doubtful(values)
-        parsed[unsure] = [number(values[at], column.decimal) for at in unsure]
+        rule = column.rule
+        read = rule.number if scope.numeric else partial(number, decimal=rule.decimal, hundredths=rule.version > FIRST)
+        parsed[unsure] = [read(values[at]) for at in unsure]
         parsed[np.isinf(parsed) & (2 * np.isnan(parsed).sum() > len(parsed))] = np.nan  # Among words, "Inf" is one.
         others, counts = np.isnan(parsed), np.bincount(codes)
         statistics = cls() if others.all() else cls(NumberStatistics.of(column.finite(parsed[codes]), scope))
@@ -160,6 +184,9 @@ class ColumnStatistics:
                 statistics.numerals[cell] += int(counts[at])
         blanks = [at for at in unsure if is_gap(values[at], NUMBER_GAPS)]
         gaps = [at for at in blanks if is_gap(values[at], _EMPTY if scope.declared else GAPS)]
+        but_na = [at for at in gaps if str(values[at]) != "NA"]
+        if rule.version > FIRST and len(but_na) < len(gaps) and na_is_code(values):
+            gaps = but_na
         statistics.gaps = int(counts[gaps].sum())
         statistics.blanks = int(counts[blanks].sum()) - statistics.gaps
         others[gaps] = False
@@ -177,7 +204,10 @@ class ColumnStatistics:
         numbers = fields_of(stored["numbers"], NumberStatistics)
         numbers["histogram"] = Histogram(**fields_of(numbers.get("histogram", {}), Histogram))
         texts = TextStatistics.from_pickle(stored.get("texts") or {"released": stored["ngrams"]})
-        return replace(cls(**fields_of(stored, cls)), numbers=NumberStatistics(**numbers), texts=texts)
+        calendar = DateStatistics(**fields_of(stored.get("calendar", {}), DateStatistics))
+        return replace(
+            cls(**fields_of(stored, cls)), numbers=NumberStatistics(**numbers), texts=texts, calendar=calendar
+        )
 
     def _take_words(self, words: list[str], counts: np.ndarray, char_ngrams: CharNgrams) -> None:
         self.words, self.texts = int(counts.sum()), TextStatistics.of(words, counts, char_ngrams)
@@ -188,7 +218,7 @@ class ColumnStatistics:
         if len(words) > _SAMPLE:  # The cells of so many evenly spaced rows stand for all.
             sample = np.searchsorted(np.cumsum(counts), np.linspace(1, self.words, _SAMPLE))
             words, counts = [words[at] for at in sample], np.full(_SAMPLE, self.words / _SAMPLE)
-        self.dates = round(counts @ [bool(_DATE.fullmatch(word.strip())) for word in words])
+        self.dates = round(counts @ [bool(_DIGIT.search(word)) and is_date(word.strip()) for word in words])
         self.length = round(counts @ [len(rough_words(word[:_LONGEST_CATEGORY])) for word in words])
 
     def add(self, later: "ColumnStatistics", room: int, char_ngrams: CharNgrams) -> None:
@@ -205,6 +235,8 @@ class ColumnStatistics:
         self.numerals = Counter(dict((self.numerals + later.numerals).most_common(room)))
         self.texts.add(later.texts, char_ngrams)
         self.first_word = self.first_word or later.first_word
+        self.calendar = self.calendar.plus(later.calendar)
+        self.verdict = self.verdict or later.verdict
         self._forget_rarest()
 
     def _forget_rarest(self) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-SPLITTING = 2  # The edition of these rules. A model keeps the one that it was trained with.
+SPLITTING = 3  # The edition of these rules. A model keeps the one that it was trained with.
 
 SPACE, LETTER, SIGN, UNSPACED, MARK, FLAG, IGNORED = range(1, 8)
 ROLE_SHIFT = 24  # An entry of the table holds the role above the character that is written.
@@ -32,12 +32,13 @@ def folded(texts: Sequence[str], splitting: int) -> list[str]:
     """One spelling for each letter, whatever its case, width or composition. ASCII is left to the table."""
     if splitting == 1:
         return [text if text.isascii() else unicodedata.normalize("NFKC", text).casefold() for text in texts]
-    return [text if text.isascii() else _fold(text) for text in texts]
+    return [text if text.isascii() else _fold(text, splitting) for text in texts]
 
 
-def _fold(text: str) -> str:
+def _fold(text: str, splitting: int) -> str:
     # NFKC would make a space and an accent of ´ for an apostrophe, and the Turkish İ folds to i with a second dot.
-    return unicodedata.normalize("NFKC", text.replace("´", "'")).casefold().replace("i\u0307", "i")
+    text = unicodedata.normalize("NFKC", text.replace("´", "'")).casefold().replace("i\u0307", "i")
+    return text.replace("\u0131", "i") if splitting > 2 else text  # Its capital, I, folds to i.
 
 
 def as_codes(text: str) -> np.ndarray:
@@ -53,18 +54,19 @@ def table_for(codes: np.ndarray, splitting: int) -> np.ndarray:
     table = _table(splitting)
     wide = codes[codes > 127]
     for code in np.unique(wide[table[wide] == 0]).tolist():
-        table[code] = _entry(chr(code), splitting)
+        table[code] = entry(chr(code), splitting)
     return table
 
 
 @cache
 def _table(splitting: int) -> np.ndarray:
     table = np.zeros(sys.maxunicode + 1, np.uint32)
-    table[:128] = [_entry(chr(code).lower(), splitting) for code in range(128)]
+    table[:128] = [entry(chr(code), splitting) for code in range(128)]
     return table
 
 
-def _entry(character: str, splitting: int) -> int:
+def entry(character: str, splitting: int) -> int:
+    character = character.lower() if character.isascii() else character
     role = _first_role(character) if splitting == 1 else _role(character)
     return role << ROLE_SHIFT | ord(_STRAIGHT.get(character, character))
 

@@ -48,6 +48,18 @@ class TextStatistics:
             statistics.counts = Counts(**fields_of(stored["counts"], Counts))
         return statistics
 
+    def only(self, ngrams: list[str], pieces: int) -> "TextStatistics":
+        """The statistics of these counted n-grams alone. The last `pieces` of them are pieces of words."""
+        if self.counts is None:  # A pickle of 0.1.0.
+            return TextStatistics(released=Counter({ngram: self.released[ngram] for ngram in ngrams}))
+        from rosenblatt.encoding.ngrams.spans import Spans
+
+        kept = np.flatnonzero(np.isin(self.counts.keys, Spans.of(ngrams, pieces).keys()))
+        spans = self.counts.spans().copied(kept)
+        return TextStatistics(
+            self.characters, counts=self.counts.among(spans, self.counts.keys[kept], self.counts.rows[kept])
+        )
+
     def sizes(self, char_ngrams: CharNgrams) -> list[int]:
         """The shortest and the longest piece of a word, or nothing."""
         if isinstance(char_ngrams, str):
