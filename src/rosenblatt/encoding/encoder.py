@@ -224,7 +224,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         fitted = encoding or statistics
         assert fitted is not None
         self._statistics, self._encoding, self.n_features_in_ = statistics, encoding, fitted.n_columns
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if fitted.named:
             self.feature_names_in_ = np.array(fitted.column_names, dtype=object)
         return self
@@ -269,7 +269,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         """Unlike a pickle, a copy has all the statistics."""
         copy = memo[id(self)] = object.__new__(type(self))
-        vars(copy).update(deepcopy(vars(self), memo))
+        copy.__dict__.update(deepcopy(vars(self), memo))
         return copy
 
     def __sklearn_is_fitted__(self) -> bool:

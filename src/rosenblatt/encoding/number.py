@@ -133,7 +133,7 @@ class NumberPlan(Plan):
         return self.encode(column).T, np.arange(self.width, dtype=np.int32)[:, None]
 
     def encode(self, column: Column) -> np.ndarray:
-        numbers = column.kept("numbers", lambda: column.finite(self._numbers(column)))
+        numbers = self.numbers(column)
         if not column.quiet:
             self._notice_range(numbers, column)
         gaps = np.isnan(numbers)
@@ -169,6 +169,10 @@ class NumberPlan(Plan):
         if self.marks_gaps and given != given:
             features.append(1.0)
         return range(len(features)), features
+
+    def numbers(self, column: Column) -> np.ndarray:
+        """The cells' values in the file's units, with NaN in the gaps."""
+        return column.kept("numbers", lambda: column.finite(self._numbers(column)))
 
     def _numbers(self, column: Column) -> np.ndarray:
         cells = column.cells
@@ -235,7 +239,8 @@ class NumberPlan(Plan):
         values = np.array(self.knots or self.ends or [self.fill - 2 * self.scale, self.fill + 2 * self.scale])
         if self.tail:
             centre, width = self.tail
-            even = np.linspace(*self.squashed(values[[0, -1]]), _POINTS)[1:-1]
+            low, high = self.squashed(values[[0, -1]])
+            even = np.linspace(low, high, _POINTS)[1:-1]
             values = np.union1d(values, centre + width * np.sign(even) * np.expm1(np.abs(even)))
         return values, np.asarray(weights)[..., : self.density] @ self._features(values)
 

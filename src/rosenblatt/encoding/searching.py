@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.frames import CachedTable, Table
@@ -102,4 +101,4 @@ def _features(statistics: TableStatistics, plans: list[Plan], X: Table | CachedT
         every, statistics.sizes, statistics.keep_case, statistics.decimal, statistics.settings, statistics.named
     )
     found = {plan.column: plan.encode(column) for plan, column in encoding.columns(X)}
-    return {name: part.toarray() if sparse.issparse(part) else part for name, part in found.items()}
+    return {name: part if isinstance(part, np.ndarray) else part.toarray() for name, part in found.items()}
