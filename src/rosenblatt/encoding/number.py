@@ -84,7 +84,11 @@ class NumberPlan(Plan):
             self.fill = float(np.interp(self.offset, values, histogram.values))
 
     def _bend(self, histogram: Histogram, most: int) -> None:
-        knots = np.union1d(histogram.quantiles(most), self.ends)
+        spaced = histogram
+        if self.tail:  # Plain quantiles would leave the whole tail to one ramp, so far numbers count for more.
+            distances = (self.squashed(histogram.values) - self.offset) / self.scale
+            spaced = Histogram(histogram.values, histogram.counts * (1 + distances**2))
+        knots = np.union1d(spaced.quantiles(most), self.ends)
         knots = knots[np.diff(self.squashed(knots), prepend=-np.inf) > 0]
         if len(knots) > 2:
             self.knots = knots.tolist()

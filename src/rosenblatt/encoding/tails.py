@@ -5,6 +5,7 @@ import numpy as np
 from rosenblatt.encoding.histogram import Histogram
 
 _LONG = 10  # A tail is long past this kurtosis. The normal distribution has 3, and the exponential one 9.
+_WIDTH = 4  # A narrower one suits an effect of the logarithm as well, but loses one of the number itself.
 
 
 def squashed(values: np.ndarray, centre: float, width: float) -> np.ndarray:
@@ -17,16 +18,16 @@ def squashed(values: np.ndarray, centre: float, width: float) -> np.ndarray:
 def tail_of(histogram: Histogram) -> list[float]:
     """The centre and the width for `squashed`, or nothing if the tails are short.
 
-    The centre is the median. The width is the lower quartile of the distances from it, of the numbers that differ
-    from it, so that a column of mostly zeros has one too.
+    The centre is the median. The width is a few times the median distance from it, among the numbers that differ from
+    it, so that a column of mostly zeros has one too.
     """
     values, counts = histogram.values, histogram.counts
     if len(values) < 3 or _kurtosis(values, counts) <= _LONG:
         return []
-    centre = _quantile(values, counts, 0.5)
+    centre = _median(values, counts)
     distances = np.abs(values - centre)
     order = np.argsort(distances)[1:]
-    width = _quantile(distances[order], counts[order], 0.25)
+    width = _WIDTH * _median(distances[order], counts[order])
     return [centre, max(width, float(distances.max()) * 1e-300)]
 
 
@@ -36,6 +37,6 @@ def _kurtosis(values: np.ndarray, counts: np.ndarray) -> float:
     return float(np.average(squares**2, weights=counts) / np.average(squares, weights=counts) ** 2)
 
 
-def _quantile(values: np.ndarray, counts: np.ndarray, share: float) -> float:
+def _median(values: np.ndarray, counts: np.ndarray) -> float:
     totals = np.cumsum(counts)
-    return float(values[np.searchsorted(totals, share * totals[-1])])
+    return float(values[np.searchsorted(totals, totals[-1] / 2)])

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _ROWS = 5  # Rarer n-grams, such as surnames, serve only to memorise rows. Under 500 rows, 1% of them will do.
 _WEIGHED_ROWS = 2  # With TF-IDF a rare n-gram is a small part of its row, and does more good than harm.
-_TELLING = 4  # Shorter pieces occur in any string of letters.
+TELLING = 4  # Shorter pieces occur in any string of letters.
 _RECENT = 8192  # words of single records, whose pieces are remembered
 _OTHERS = 4  # A text weighs at least as much as one in so many of the other columns.
 
@@ -147,7 +147,7 @@ class TextPlan(Plan):
 
     def _tell(self, pieces: Iterable[int]) -> bool:
         """Whether any of these pieces is long enough to say something of a text."""
-        return any(len(self.values[at]) >= min(_TELLING, self.sizes[1]) for at in pieces)
+        return any(len(self.values[at]) >= min(TELLING, self.sizes[1]) for at in pieces)
 
     @cached_property
     def _single(self) -> tuple[dict[str, int], Callable[[str], list[int]], list[float]]:
