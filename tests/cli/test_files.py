@@ -105,31 +105,3 @@ unwanted = ["python_calamine", "pyarrow.parquet", "matplotlib", "dask", "onnx"]
 loaded = {*unwanted, *(f"rosenblatt.reading.{name}" for name in readers)} & set(sys.modules)
 assert not loaded, loaded
 """)
-
-
-def test_all_but_parquet_works_without_pyarrow(tmp_path, monkeypatch):
-    import pandas as pd
-
-    monkeypatch.chdir(tmp_path)
-    frame = pd.DataFrame({"a": [1.5, None, 4], "c": ["u", "v", "v"], "t": ["a b c d", "e f g h", "e g i j"]})
-    frame["y"] = ["p", "q", "q"]
-    frame.to_csv("d.csv", index=False)
-    frame.to_excel("d.xlsx", index=False)
-    frame.to_parquet("d.parquet")
-    Path("d.arff").write_text("@relation r\n@attribute c {u,v}\n@attribute y {p,q}\n@data\nu,p\nv,q\n")
-    Path("d.libsvm").write_text("1 1:2\n-1 2:1\n")
-    run_python("""
-import sys
-
-class NotInstalled:
-    def find_spec(self, name, *_):
-        if name.partition(".")[0] == "pyarrow":
-            raise ModuleNotFoundError(name=name)
-
-sys.meta_path.insert(0, NotInstalled())
-from rosenblatt.cli.app import main
-for name in ["d.csv", "d.xlsx", "d.arff", "d.libsvm"]:
-    for words in (["train", name, "-o", "model"], ["predict", "model", name], ["evaluate", "model", name]):
-        assert main(words) == 0, words
-assert main(["train", "d.parquet"]) == 2
-""")

@@ -230,7 +230,7 @@ def test_memory_does_not_grow_with_the_rows(run, monkeypatch, request, peak_byte
     monkeypatch.setattr(limits, "BLOCK_CELLS", 3000)
     monkeypatch.setattr("rosenblatt.reading.formats.libsvm._CHUNK", 2**14)
     # With two, the peak depends on whether they overlap.
-    monkeypatch.setattr("rosenblatt.reading.formats.sources._THREADS", 1)
+    monkeypatch.setattr(limits, "PARSING_THREADS", 1)
     text = "".join(row.format(at / 7, at % 2) for at in range(10_000))
     run("train", write("short", text), "--epochs", 1, "-o", "model")
     write("long", text * 10)

@@ -10,7 +10,7 @@ from rosenblatt.cli.parameters import Model
 from rosenblatt.cli.terminal import say, tell
 from rosenblatt.errors import InputError
 from rosenblatt.jobs.files import check_outputs
-from rosenblatt.wording import table
+from rosenblatt.wording import shortened, table
 
 _MOST_INPUTS = 40
 
@@ -32,12 +32,10 @@ def export(
         Add a third output, with the probability of each class.
     """
     check_outputs([output], [model])
-    from rosenblatt.model.file.model_file import opened
+    from rosenblatt.model.model import as_model
     from rosenblatt.model.onnx.export import to_onnx
-    from rosenblatt.model.pipelines import parts
-    from rosenblatt.wording import shortened
 
-    fitted = opened(model)
+    fitted = as_model(model)
     try:
         exported = to_onnx(fitted, probabilities=probabilities)
     except InputError as error:
@@ -47,13 +45,14 @@ def export(
 
     from rosenblatt.model.onnx.graph import describe_inputs  # It needs the extra, which `to_onnx` has now found.
 
-    inputs, classes = describe_inputs(exported), list(map(str, parts(fitted)[1].classes_))
+    inputs, classes = describe_inputs(exported), list(map(str, fitted.classes))
     say([f"Wrote {output}", "Inputs:", *(f"  {line}" for line in table(inputs[:_MOST_INPUTS], left=4))])
     if len(inputs) > _MOST_INPUTS:
         say([f'  and {len(inputs) - _MOST_INPUTS:,} more; the file\'s metadata lists them all under "columns"'])
     score = f"0 or more for {classes[1]}" if len(classes) == 2 else "a column for each class, in that order"
     say(["Outputs:", f"  label  one of {shortened(classes)}", f"  score  {score}"])
-    say([f"  probabilities  a column for each class: {shortened(classes)}"] * probabilities)
+    if probabilities:
+        say([f"  probabilities  a column for each class: {shortened(classes)}"])
     if any(kind == "string" for _, kind, _, _ in inputs):
         tell(
             "Note: ONNX knows a category by its usual spellings only, and takes any other for a value that training "

@@ -7,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from rosenblatt.errors import InputError, argument
 from rosenblatt.jobs.files import Location, Source, Sources, as_sources, check_outputs
-from rosenblatt.jobs.options import sorted_out, without
+from rosenblatt.jobs.options import check_types, sorted_out, without
 from rosenblatt.jobs.predictions import (
     NamedColumns,
     Predictions,
@@ -33,16 +32,13 @@ MOST_REASONS = 100
 class Wanted:
     """What the table is to hold besides the prediction and its score."""
 
-    id: str | int | None = None
+    id: str | None = None
     probabilities: bool = False
     explain: int | None = None
     top: int | None = None
 
     def check(self, model: Model) -> None:
-        if not isinstance(self.id, str | int | None):
-            raise InputError(f"{argument('id')} must be the name or the position of a column, not {self.id!r}.")
-        if self.probabilities not in (True, False):
-            raise InputError(f"{argument('probabilities')} must be True or False, not {self.probabilities!r}.")
+        check_types(Wanted, vars(self))
         if self.probabilities:
             require_probabilities(model, "probabilities")
         if self.top is not None:
@@ -79,7 +75,10 @@ def predict(
     """
     sources, (reading,) = as_sources(source), sorted_out("predict", options, ReadOptions)
     check_outputs([output], [model, *sources])
-    wanted, thresholds = Wanted(id, probabilities, explain, top), Thresholds(threshold, min_probability)
+    wanted, thresholds = (
+        Wanted(str(id) if isinstance(id, int) else id, probabilities, explain, top),
+        Thresholds(threshold, min_probability),
+    )
     blocks = list(predicted_blocks(as_model(model), sources, reading, wanted, thresholds))
     if output is not None:
         with csv_file(output) as writer:
@@ -102,7 +101,7 @@ def predicted_blocks(
     thresholds.check(model)
     wanted.check(model)
     needs_probabilities = wanted.probabilities or wanted.top or any(each is not None for each in thresholds)
-    for block in read_for(model, sources, reading, False, None if wanted.id is None else str(wanted.id)):
+    for block in read_for(model, sources, reading, False, wanted.id):
         scores = model.scores(block.X)
         probabilities = model.probabilities(scores) if needs_probabilities else None
         found = Predictions.decided(model, scores, probabilities, thresholds)

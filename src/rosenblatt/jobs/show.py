@@ -8,7 +8,8 @@ import numpy as np
 
 from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.defaults import DualArguments, PrimalArguments
-from rosenblatt.jobs.results import Result, how_it_stopped
+from rosenblatt.jobs.descriptions import how_it_stopped
+from rosenblatt.jobs.results import Result
 from rosenblatt.model.explaining.effects import ColumnCurve, curves, reaches, tendencies
 from rosenblatt.model.explaining.ranking import Ranking
 from rosenblatt.model.explaining.weights import coef_of, contrasts, plans_of, weight_notes, without_residue
@@ -102,7 +103,7 @@ class Description(Result):
         ]
         if not rows:
             return []
-        head = ["curve", "towards", "from knot to knot", "values", "adds to the score"]
+        head = ["curve", "towards", "shape", "values", "adds to the score"]
         return [*table([head, *rows], left=5), f"{argument('json', True)} gives the points of each curve."]
 
     def _settings(self) -> list[str]:
@@ -115,7 +116,7 @@ class Description(Result):
         lines.append(f"Features: {attributes['n_features_in_']:,}")
         lines += [f"  {line}" for line in (encoding.describe() if encoding else [])]
         if attributes.get("n_iter_") and "stop_reason_" in attributes:
-            lines.append(how_it_stopped(attributes))
+            lines.append(how_it_stopped(classifier))
         if classifier.is_dual:
             rows = counted(attributes["alpha_"].shape[-1], "row")
             lines.append(f"Support vectors: {len(attributes['support_']):,} of {rows}")

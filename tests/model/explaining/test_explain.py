@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,11 +7,12 @@ from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rosenblatt import DualPerceptron, InputError, Perceptron, TableEncoder
+from rosenblatt import DualPerceptron, InputError, Perceptron, TableEncoder, show
 from rosenblatt.model.explaining import contributions, terms
 from rosenblatt.model.explaining.contributions import explain
 from rosenblatt.model.explaining.effects import Tendency, tendencies
 from rosenblatt.model.explaining.reasons import reasons
+from rosenblatt.model.explaining.shuffling import shuffled_importance
 from rosenblatt.model.model import as_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out")
@@ -50,6 +53,69 @@ def test_each_row_sums_to_its_score(classes):
     assert frame.index.equals(X.index)
     np.testing.assert_allclose(frame.sum(axis=1), scores if classes == 2 else scores.max(axis=1), atol=1e-9)
     pd.testing.assert_frame_equal(explain(model, X[5:6]), frame[5:6])
+
+
+def orders(classes):
+    """Late delivery decides, and so do a Saturday and the two colours together."""
+    random = np.random.default_rng(0)
+    placed = pd.Timestamp("2023-01-02") + pd.to_timedelta(random.integers(364, size=900), "D")
+    X = pd.DataFrame({"placed": placed, "sent": placed + pd.to_timedelta(random.integers(1, 20, size=900), "D")})
+    X["amount"] = random.lognormal(3, 2, 900)
+    X["lid"], X["box"] = random.choice(["red", "tan"], (2, 900))
+    X["note"] = random.choice(["a fine order", "the usual order", "a gift"], 900)
+    points = 1 * ((X.sent - X.placed).dt.days > 12) + (X.placed.dt.day_of_week == 5) + (X.lid == X.box)
+    encoder = TableEncoder(dates=True, tails=True, pairs="lid*box,amount*lid", text=["note"], mark_unknown=True)
+    model = make_pipeline(encoder, Perceptron(max_iter=30, keep="average", margin="auto", multiclass="joint"))
+    return model.fit(X, points.clip(0, classes - 1)), X
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_dates_tails_and_pairs_are_terms_that_average_zero(classes):
+    model, X = orders(classes)
+    frame, scores = explain(model, X), model.decision_function(X)
+    assert list(frame.columns) == [*X.columns, "days from placed to sent", "lid × box", "amount × lid", "base"]
+    np.testing.assert_allclose(frame.sum(axis=1), scores if classes == 2 else scores.max(axis=1), atol=1e-9)
+    if classes == 2:
+        terms = frame[["placed", "amount", "days from placed to sent", "lid × box"]]
+        assert (terms.mean().abs() < 0.1 * terms.std()).all()
+        found = as_model(model).importance([model[0].transform(X)])
+        assert found == pytest.approx(frame.drop(columns="base").std(ddof=0).to_dict())
+
+
+def test_the_reasons_and_tendencies_of_dates_and_pairs():
+    model, X = orders(2)
+    rows = X[:3].assign(placed=["2023-03-04", "2023-03-06", "2023-03-06"], lid="red", box=["tan", "red", "tan"])
+    rows["sent"] = ["2023-03-05", "2023-03-07", "2023-03-25"]
+    expected = [["placed=2023-03-04"], ["lid × box=red × red"], ["days from placed to sent=19"]]
+    assert reasons(model, rows, 1, towards=[1, 1, 1]) == expected
+    placed, pair = tendencies(as_model(model), [0, 7], "ny")
+    assert placed.by_class[0][0][0] == "weekday=Saturday"
+    assert placed.by_class[0][1] == "y"
+    assert {own: set(names) for names, own in pair.by_class} == {
+        "y": {"red × red", "tan × tan"},
+        "n": {"red × tan", "tan × red"},
+    }
+    assert {"days from placed to sent", "lid × box", "amount"} <= set(re.split(r"\s\s+|\n", repr(show(model))))
+    assert "amount" in show(model).to_dict()["curves"]
+
+
+def test_a_text_with_no_known_word_says_so():
+    texts = ["a good film", "a bad film", "a good book", "a bad book"]
+    model = make_pipeline(TableEncoder(mark_unknown=True), Perceptron()).fit(texts, [1, 0, 1, 0])
+    model[1].coef_[0, -1] = 50
+    assert reasons(model, ["zzz", "good"], 2) == [["x1=(no known word)"], ["good"]]
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+def test_shuffling_finds_the_columns_that_a_kernel_needs(form):
+    X = np.random.default_rng(0).normal(size=(900, 3))
+    y = (X[:, 0] * X[:, 2] > 0).astype(int)
+    model = as_model(DualPerceptron(kernel="rbf", max_iter=5, keep="average").fit(form(X[:600]), y[:600]))
+    found = shuffled_importance(model, form(X[600:]), y[600:])
+    assert min(found["x1"], found["x3"]) > 0.5 > 0.1 > found["x2"] >= 0
+    shown = show(model.with_attributes(importance_=found, importance_basis_="shuffling"))
+    assert shown.to_dict()["importance"] == found
+    assert "shuffled" in repr(shown)
 
 
 def test_a_category_is_measured_from_the_others_in_its_column():

@@ -125,6 +125,53 @@ def test_knots_and_gap_marks(knots, colours):
     assert_same(model, frame)
 
 
+@pytest.mark.parametrize("knots", [0, 4])
+@pytest.mark.parametrize("colours", [3, 150])
+def test_long_tails_and_pairs(knots, colours):
+    frame, y = table(colours, 3)
+    frame["amount"] = np.random.default_rng(1).lognormal(3, 2, len(frame)) * np.tile([1, 1, -1], 100)
+    encoder = TableEncoder(categories=["颜色"], knots=knots, tails=True, pairs="size*amount,town*amount,颜色*town")
+    model = make_pipeline(encoder, Perceptron(**BRIEF)).fit(frame, y)
+    assert model[0].plans_[3].tail
+    assert len(model[0].plans_) == 7
+    frame.loc[:2, "amount"], frame.loc[:1, "town"] = [np.nan, 1e30, -1e30], "Atlantis"
+    labels, scores = run_onnx(to_onnx(model), frame)
+    np.testing.assert_allclose(scores, model.decision_function(frame), atol=1e-10)
+    assert labels.tolist() == model.predict(frame).tolist()
+
+
+@pytest.mark.parametrize("output", ["label", "score", "probabilities"])
+@pytest.mark.parametrize("knots", [0, 4])
+def test_infinity_fails_as_it_does_here(knots, output):
+    frame, y = table(3, 2)
+    model = make_pipeline(TableEncoder(knots=knots), Perceptron(probability=True, **BRIEF)).fit(frame, y)
+    for value in np.inf, -np.inf:
+        frame.loc[7, "size"] = value
+        with pytest.raises(InputError):
+            model.predict(frame)
+        with pytest.raises(Exception, match="not a finite number"):
+            run_onnx(to_onnx(model, probabilities=True), frame, [output])
+
+
+@pytest.mark.parametrize("row", [[np.nan, 1], [np.inf, 1], [1e308, 1e308]])
+def test_a_matrix_that_gives_no_finite_score_fails(row):
+    with pytest.raises(Exception, match="not a finite number"):
+        run_onnx(to_onnx(Perceptron(shuffle=False).fit(BOOK_X, BOOK_Y)), np.array([[1.0, 1], row]))
+
+
+def test_dates_are_refused_by_name_with_the_way_out():
+    frame, y = table(3, 2)
+    frame["joined"] = pd.date_range("2023-01-01", periods=len(frame)).astype(str)
+    with pytest.raises(InputError, match=r"""dates in the column "joined".*ignore='joined'"""):
+        to_onnx(make_pipeline(TableEncoder(dates=True), Perceptron(**BRIEF)).fit(frame, y))
+
+
+def test_true_and_one_are_one_category():
+    frame = pd.DataFrame({"member": ["True", "False", "maybe"] * 4})
+    model = make_pipeline(TableEncoder(), Perceptron()).fit(frame, [0, 1, 2] * 4)
+    assert_same(model, pd.DataFrame({"member": ["1", "0", "TRUE", "false"]}))
+
+
 def test_the_usual_spellings_of_a_category_or_a_gap_are_known():
     frame, y = table(3, 2)
     model = make_pipeline(TableEncoder(), Perceptron(**BRIEF)).fit(frame, y)
@@ -169,7 +216,7 @@ def test_probabilities_are_a_third_output_only_when_asked_for(classes):
     _, _, probabilities = run_onnx(to_onnx(model, probabilities=True), frame, None)
     assert np.ptp(probabilities) > 0.5
     np.testing.assert_allclose(probabilities, model.predict_proba(frame), atol=1e-12)
-    with pytest.raises(InputError, match="no probabilities to export"):
+    with pytest.raises(InputError, match="this model has none"):
         to_onnx(Perceptron().fit(BOOK_X, BOOK_Y), probabilities=True)
 
 
@@ -203,7 +250,7 @@ def test_sparsified_weights():
         (DualPerceptron(kernel="precomputed"), "the precomputed kernel"),
         (DualPerceptron(kernel=lambda A, B: A @ B.T), "a callable kernel"),
         (DualPerceptron(keep="vote"), "keeps the vote"),
-        (LogisticRegression(), "LogisticRegression cannot be exported"),
+        (LogisticRegression(), "not LogisticRegression"),
         (make_pipeline(StandardScaler(), Perceptron()), "a TableEncoder, then a Perceptron"),
     ],
 )

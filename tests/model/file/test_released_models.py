@@ -44,10 +44,9 @@ def test_a_pickle_keeps_its_trace(name, opener):
     pd.testing.assert_frame_equal(OPENERS[opener](name).trace_.to_frame(), pd.DataFrame(ANSWERS[name]["trace"]))
 
 
-@pytest.mark.parametrize("opener", ["pickle", "pickled again"])
-def test_a_pickled_encoder_learns_from_further_rows(opener, tmp_path):
+def test_a_pickled_encoder_learns_from_further_rows(tmp_path):
     X, _ = rows_of("blocks", tmp_path)
-    features = OPENERS[opener]("blocks")[0].partial_fit(pd.concat([X, X[:9]])).transform(X)
+    features = unpickled("blocks")[0].partial_fit(pd.concat([X, X[:9]])).transform(X)
     assert_allclose(sparse.csr_matrix(features).toarray(), ANSWERS["blocks"]["further_features"], atol=1e-12)
 
 

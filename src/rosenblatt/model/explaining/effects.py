@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.encoding.date import DatePlan
 from rosenblatt.encoding.number import NumberPlan
+from rosenblatt.encoding.pair import PairPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.model.explaining.weights import coef_of, spans, typical_features
@@ -35,17 +37,17 @@ class ColumnCurve(NamedTuple):
     """What a column of numbers adds to the score. Straight lines join the points, and it is level beyond them."""
 
     column: str
-    values: np.ndarray  # the knots, in the file's units
+    values: np.ndarray  # in the file's units
     scores: np.ndarray  # a row for each plane
 
 
 def curves(model: "Model", columns: Sequence[int]) -> list[ColumnCurve]:
-    """The curves of those of these columns that have knots."""
+    """The curves of those of these columns that have knots or a long tail."""
     coef, places = coef_of(model), spans(model)
     return [
         ColumnCurve(plan.column, *plan.curve(coef[:, span]))
         for plan, span in (places[at] for at in columns if places)
-        if isinstance(plan, NumberPlan) and plan.knots
+        if isinstance(plan, NumberPlan) and plan.is_curved
     ]
 
 
@@ -57,14 +59,25 @@ def feature_effects(
     A category is measured from the column's usual mix. The mask `among` marks the features that may be named.
     """
     if isinstance(plan, NumberPlan):
-        positions = np.arange(len(plan.centres), plan.width)[:most]
+        positions = np.arange(plan.density if plan.is_curved else 0, plan.width)[:most]
         return positions, coef[:, positions].T
     if isinstance(plan, CategoryPlan):
         coef = coef - (coef @ typical_features(plan))[:, None]
+    if isinstance(plan, DatePlan):
+        coef = _from_usual_dates(plan, coef)
     reach = reaches(plan)
     listed = np.flatnonzero(reach if among is None else reach * among)
     positions = listed[np.argsort(-(np.abs(coef).max(axis=0) * reach)[listed], kind="stable")[:most]]
     return positions, coef[:, positions].T
+
+
+def _from_usual_dates(plan: DatePlan, coef: np.ndarray) -> np.ndarray:
+    """A weekday is measured from the usual mix of weekdays, and so on. A gap is measured from the usual date."""
+    parts, shares = np.array([value.partition("=")[0] for value in plan.values]), typical_features(plan)
+    centred = coef - (coef @ shares)[:, None]
+    for own in (np.flatnonzero(parts == part) for part in set(parts)):
+        centred[:, own] = coef[:, own] - np.average(coef[:, own], axis=1, weights=shares[own])[:, None]
+    return centred
 
 
 def reaches(plan: Plan) -> np.ndarray:
@@ -72,14 +85,21 @@ def reaches(plan: Plan) -> np.ndarray:
 
     Pieces of words say little to a reader, and a word beside a sign only repeats the word, so they do not count.
     """
-    if isinstance(plan, CategoryPlan):
+    if isinstance(plan, CategoryPlan | DatePlan):
         return np.sqrt(typical_features(plan))
+    if isinstance(plan, PairPlan):  # Only a table of categories has weights that can be read one by one.
+        return np.sqrt(typical_features(plan)) if _is_table(plan) else np.zeros(plan.width)
     if not isinstance(plan, TextPlan):
         return np.ones(plan.width)
-    shares = np.array(plan.counts) / plan.rows if plan.counts else np.ones(plan.width)
-    words = plan.values[: plan.width - plan.pieces]
+    shares = np.array(plan.counts) / plan.rows if plan.counts else np.ones(len(plan.values))
+    words = plan.values[: plan.words]
     listed = [" " not in each or each.replace(" ", "").isalnum() for each in words] + [False] * plan.pieces
-    return np.sqrt(shares) * (1 - np.log(shares)) * listed  # The second factor is the weight of rarity in TF-IDF.
+    rarity = 1 - np.log(shares) if plan.is_weighed else 1.0
+    return np.pad(np.sqrt(shares) * rarity * listed, (0, plan.width - len(plan.values)))
+
+
+def _is_table(plan: PairPlan) -> bool:
+    return isinstance(plan.first, CategoryPlan) and isinstance(plan.second, CategoryPlan)
 
 
 def is_punctuation(word: str) -> bool:
@@ -110,6 +130,8 @@ def _signs(plan: Plan | None, coef: np.ndarray, among: np.ndarray | None) -> lis
         strongest = sorted(dict.fromkeys(peaks), key=lambda at: -np.abs(scores[:, at]).max())
         names = ["low", *(f"about {float(f'{value:.4g}'):.12g}" for value in values[1:-1]), "high"]
         return [(names[at], scores[:, at]) for at in strongest]
+    if isinstance(plan, PairPlan):
+        return _corners(plan, coef, among)
     if plan is None or isinstance(plan, NumberPlan):
         return [("high", coef[:, 0]), ("low", -coef[:, 0])]
     positions, effects = feature_effects(plan, coef, 20, among)
@@ -118,3 +140,26 @@ def _signs(plan: Plan | None, coef: np.ndarray, among: np.ndarray | None) -> lis
         return [(f'"{word}"', effect) for word, effect in words if not is_punctuation(word)]
     names = [name[len(plan.column) + 1 :] for name in np.array(plan.names(), object)[positions]]
     return list(zip(names, effects, strict=True))
+
+
+def _corners(plan: PairPlan, coef: np.ndarray, among: np.ndarray | None) -> list[tuple[str, np.ndarray]]:
+    """What a pair adds for each category, or each end of the numbers, of one column with each of the other."""
+    (names, first), (other_names, second) = _landmarks(plan.first), _landmarks(plan.second)
+    features = np.kron(first, second) * plan.scale
+    effects = (features - typical_features(plan)) @ coef.T
+    shares = np.outer(_shares(plan.first), _shares(plan.second)).ravel()
+    allowed = np.ones(len(features), bool) if among is None else ~features[:, ~among].any(axis=1)
+    order = np.argsort(-np.abs(effects).max(axis=1) * np.sqrt(shares), kind="stable")
+    both = [f"{name} × {other}" for name in names for other in other_names]
+    return [(both[at], effects[at]) for at in order[allowed[order]][:20]]
+
+
+def _landmarks(side: NumberPlan | CategoryPlan) -> tuple[list[str], np.ndarray]:
+    """Some values of a column, each with its row of features."""
+    if isinstance(side, CategoryPlan):
+        return [name[len(side.column) + 1 :] for name in side.names()], np.eye(side.width)
+    return ["low", "high"], side.curve(np.eye(side.width))[1].T[[0, -1]]
+
+
+def _shares(side: NumberPlan | CategoryPlan) -> np.ndarray:
+    return typical_features(side) if isinstance(side, CategoryPlan) else np.full(2, 0.5)

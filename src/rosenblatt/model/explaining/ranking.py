@@ -22,6 +22,8 @@ _MEANINGS = {
     "training rows": "Importance is the standard deviation of what a column adds to the score, on the training rows.",
     "recent rows": "Importance is the standard deviation of what a column adds to the score, on the latest rows.",
     "shuffling": "Importance is how much the log loss on held-out rows rises when a column's values are shuffled.",
+    "shuffling given rows": "Importance is how much the log loss on the given rows rises when a column's values are "
+    "shuffled.",
     "given rows": "Importance is the standard deviation of what a column adds to the score, on the given rows.",
     "estimate": "Importance is the standard deviation of what a column adds to the score. This model holds no measure "
     "of it, so it is estimated from the weights and the encoding.",
@@ -113,7 +115,7 @@ class Ranking:
         unknown = [self.names[at] for at in np.flatnonzero(np.isnan(self.values)).tolist()]
         notes = [_MEANINGS[self.basis]]
         if unknown:
-            notes.append(f"There is no estimate for text: {shortened(unknown)}.")
+            notes.append(f"There is no estimate for text, dates and pairs: {shortened(unknown)}.")
         if self.basis == "estimate" and any(isinstance(p, CategoryPlan) and not p.counts for p in self._plans):
             notes.append("It takes a column's categories as equally common, which flatters rare ones.")
         return notes
@@ -121,7 +123,7 @@ class Ranking:
 
 def _deviation(plan: NumberPlan) -> float:
     """The standard deviation of a column's own feature, or 0 where the plan does not tell."""
-    if plan.knots or (plan.offset, plan.scale) != (0, 1):
+    if plan.is_curved or (plan.offset, plan.scale) != (0, 1):
         return 1.0
     is_binary = plan.ends == [0, 1] if plan.ends else 0 < plan.fill < 1
     return float(np.sqrt(plan.fill * (1 - plan.fill))) if is_binary else 0.0

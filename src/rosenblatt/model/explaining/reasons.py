@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from rosenblatt.encoding.frames import Column, Table
+from rosenblatt.encoding.pair import PairPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.matrix_checks import Matrix
@@ -78,20 +79,22 @@ def _from_table(
     signs: np.ndarray,
     count: int,
 ) -> Iterator[list[Reason]]:
-    by_name, places = {plan.column: column for plan, column in columns}, spans(model)
+    by_name, places = {plan.column: (plan, column) for plan, column in columns}, spans(model)
     texts = {at: (plan, span) for at, (plan, span) in enumerate(places) if isinstance(plan, TextPlan) and plan.width}
     typical, names = typical_terms(model), [plan.column for plan, _ in places]
     for rows in row_blocks(features, len(places)):
         terms = feature_terms(model, features[rows], planes[rows])
         pushes = (by_column(model, terms).toarray() - typical[planes[rows]]) * signs[rows, None]
-        pushes[:, list(texts)] = 0
+        for at, (plan, span) in texts.items():  # Words have their own reasons. What is left is the mark for none.
+            mark = terms[:, span.start + len(plan.values) : span.stop]
+            pushes[:, at] = np.asarray(mark.sum(axis=1)).ravel() * signs[rows]
         words = {
-            plan.column: plan.word_effects(by_name[plan.column].cells[rows], terms[:, span])
+            plan.column: plan.word_effects(by_name[plan.column][1].cells[rows], terms[:, span])
             for plan, span in texts.values()
         }
         for within, push in enumerate(pushes):
             row = rows.start + within
-            found = [(push[at], Reason(names[at], _cell(by_name[names[at]], row))) for at in _strongest(push, count)]
+            found = [(push[at], Reason(names[at], _cell(*by_name[names[at]], row))) for at in _strongest(push, count)]
             for name, effects in words.items():
                 column, sign = name if len(columns) > 1 else "", signs[row]
                 found += [
@@ -107,7 +110,11 @@ def _strongest(pushes: np.ndarray, count: int) -> np.ndarray:
     return order[pushes[order] > 0]
 
 
-def _cell(column: Column, row: int) -> str:
+def _cell(plan: Plan, column: Column, row: int) -> str:
+    if isinstance(plan, TextPlan):
+        return "(no known word)"
+    if isinstance(plan, PairPlan):
+        return " × ".join(_shown(part.cells[row]) for part in column.parts)
     return _shown(column.cells[row])
 
 

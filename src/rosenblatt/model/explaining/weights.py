@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rosenblatt.encoding.category import CategoryPlan
-from rosenblatt.encoding.frames import Column
+from rosenblatt.encoding.date import DatePlan
 from rosenblatt.encoding.number import NumberPlan
+from rosenblatt.encoding.pair import PairPlan
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.errors import InputError, argument
 
@@ -45,9 +46,7 @@ def term_names(model: "Model") -> list[str]:
 
 def spans(model: "Model") -> list[tuple[Plan, slice]]:
     """Each plan, with the positions of its features."""
-    plans = plans_of(model)
-    ends = np.cumsum([plan.width for plan in plans], dtype=int).tolist()
-    return [(plan, slice(end - plan.width, end)) for plan, end in zip(plans, ends, strict=True)]
+    return model.encoding.spans() if model.encoding else []
 
 
 def weight_notes(model: "Model") -> list[str]:
@@ -58,6 +57,10 @@ def weight_notes(model: "Model") -> list[str]:
             notes["category"] = "A category's weight counts only by how it differs from the others of its column."
         elif isinstance(plan, NumberPlan) and plan.knots:
             notes["knots"] = "A column with knots has a curve in place of a weight."
+        elif isinstance(plan, NumberPlan) and plan.tail:
+            notes["tail"] = "A column with a long tail has a curve in place of a weight."
+        elif isinstance(plan, PairPlan):
+            notes["pair"] = "A pair of columns has many weights, which mean little one by one."
     return list(notes.values())
 
 
@@ -83,8 +86,12 @@ def typical_features(plan: Plan) -> np.ndarray:
     A number can be added to all the weights of a column of categories and taken from the intercept, and no score
     changes. So one such weight means nothing, and only its distance from the others does.
     """
-    if isinstance(plan, NumberPlan) and not plan.knots:  # A curve's features are centred already.
-        return plan.encode(Column(plan.column, np.array([plan.fill])))[0]
+    if isinstance(plan, NumberPlan) and not plan.is_curved:  # A curve's features are centred already.
+        return np.array([(plan.fill - plan.offset) / plan.scale, 0.0][: plan.width])
+    if isinstance(plan, DatePlan) and plan.width:  # Each dated row has one value of each part.
+        return plan.row_counts() / (sum(plan.counts) / max(plan.density, 1) + plan.gaps)
+    if isinstance(plan, PairPlan):
+        return np.outer(typical_features(plan.first), typical_features(plan.second)).ravel() * plan.scale
     if isinstance(plan, CategoryPlan):
         counts = np.array(plan.counts or [1] * plan.width, float)
         return counts / counts.sum()

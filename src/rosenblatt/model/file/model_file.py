@@ -59,9 +59,3 @@ def _store_tagger(model: SequenceEstimator) -> Contents:
 
 def _restore_tagger(header: dict[str, Any], arrays: Arrays) -> SequenceEstimator:
     return sequence_state.restore(header["sequence"], dict(arrays))
-
-
-def opened(path: Location, contents: Contents | None = None) -> Pipeline | BasePerceptron:
-    from rosenblatt.model.pipelines import estimator_from
-
-    return estimator_from(Model.load(path).parts)

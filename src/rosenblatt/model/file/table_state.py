@@ -25,6 +25,7 @@ class _Entries(Struct):
     named: bool
     keep_case: bool
     decimal: Literal["point", "comma"] | None
+    value_rule: int
     plans: list[dict[str, Any]]
 
 
@@ -57,5 +58,7 @@ def restore_schema(stored: dict[str, Any]) -> Schema:
 
 def _check_fields(record: Plan | Schema, unchecked: Sequence[str] = ()) -> None:
     for field in fields(record):
-        if field.name not in unchecked:
+        if isinstance(value := getattr(record, field.name), Plan):
+            _check_fields(value)
+        elif field.name not in unchecked:
             typed(vars(record), field.name, _annotations(type(record))[field.name])

@@ -25,6 +25,8 @@ def up_to_date(header: dict[str, Any], arrays: Arrays) -> Contents:
         perceptron = perceptron | {"threshold": None, "decision": None, "importance_basis": basis}
         if perceptron.get("voters"):
             perceptron["voters"] = perceptron["voters"] | {"mirrored": False}
+        if header["encoder"] is not None:
+            header = header | {"encoder": header["encoder"] | {"value_rule": FIRST}}
         header = header | {"learning": None, "schema": (header["schema"] or {}) | {"value_rule": FIRST}}
     return header | {"perceptron": perceptron}, arrays
 

@@ -14,6 +14,7 @@ from rosenblatt.errors import InputError
 IR_VERSION, OPSET, ML_OPSET = 7, 13, 2
 ML_DOMAIN = "ai.onnx.ml"
 MAX_BYTES = 2**31 - 1  # of a protobuf message
+NOT_FINITE = "an input or a score is not a finite number"
 _FRAMING = 16  # The tag and the length in front of a part take fewer bytes than this.
 
 
@@ -34,6 +35,7 @@ class Graph:
         self._outputs: list[ValueInfoProto] = []
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._must_be_finite: list[str] = []
 
     def input_names(self, wanted: Sequence[str]) -> list[str]:
         """Reserve these names, before any node is added. One that is empty or an output's gets underscores after it."""
@@ -55,9 +57,9 @@ class Graph:
         return name
 
     def apply(self, operator: str, *values: str, **attributes: Any) -> str:
-        name = self._new_name(operator)
-        self._nodes.append(helper.make_node(operator, values, [name], **attributes))
-        return name
+        result = self._new_name(operator)
+        self._nodes.append(helper.make_node(operator, values, [result], **attributes))
+        return result
 
     def cast(self, value: str, dtype: DTypeLike) -> str:
         return self.apply("Cast", value, to=_element(dtype))
@@ -76,6 +78,21 @@ class Graph:
         return self.apply(
             "LabelEncoder", texts, domain=ML_DOMAIN, keys_strings=keys, values_int64s=values, default_int64=default
         )
+
+    def require_finite(self, value: str) -> None:
+        """Have `checked` look at this matrix too."""
+        self._must_be_finite.append(value)
+
+    def checked(self, scores: str) -> str:
+        """The same scores. The run fails if one of them, or a value given to `require_finite`, is not finite.
+
+        ONNX has no assertion, but an index out of bounds is an error, which runtimes report with the node's name.
+        """
+        values = self.apply("Concat", *self._must_be_finite, scores, axis=1)
+        faults = self.cast(self.apply("IsNaN", self.apply("Sub", values, values)), np.int32)
+        index = self.apply("ReduceMax", faults, axes=[1], keepdims=1)
+        zeros = self.apply("Gather", self.constant([0.0]), index, name=NOT_FINITE)
+        return self.apply("Add", scores, zeros)
 
     def model(self, version: str, properties: dict[str, str]) -> ModelProto:
         opsets = [helper.make_opsetid("", OPSET)]

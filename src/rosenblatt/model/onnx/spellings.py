@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.reading.numerals import GAPS, number
 from rosenblatt.reading.spelling import fold
+from rosenblatt.reading.values import BOOLEANS
 from rosenblatt.wording import spell
 
 _SURROUNDINGS = ("{}", " {}", "{} ", " {} ", "{}.", " {}.")
+_TRUTHS = {"false", "False", "FALSE"}, {"true", "True", "TRUE"}
 _POSTCODE = 5  # Whole numbers are listed with leading zeros up to this width, or that of the longest.
 
 
@@ -35,4 +37,8 @@ def _spellings(value: str, decimal: str | None, width: int) -> Iterator[str]:
         numerals = {spell(amount), repr(amount), f"{amount:.2f}"}
         numerals |= {spell(amount).zfill(size) for size in range(width + 1) if amount.is_integer()}
         forms |= numerals | {numeral.replace(".", ",") for numeral in numerals if decimal == "comma"}
+        if amount in (0, 1):
+            forms |= _TRUTHS[int(amount)]
+    if (truth := BOOLEANS.get(fold(value))) is not None:
+        forms |= {str(truth), str(float(truth))}
     return (surroundings.format(form) for form in forms for surroundings in _SURROUNDINGS)

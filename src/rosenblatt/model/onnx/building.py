@@ -5,41 +5,37 @@ from importlib.metadata import version
 
 import numpy as np
 from numpy.typing import DTypeLike
-from sklearn.base import BaseEstimator
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators import fitted
-from rosenblatt.estimators.primal import Perceptron
+from rosenblatt.model.model import Model
 from rosenblatt.model.onnx.columns import table_dots
-from rosenblatt.model.onnx.graph import Graph, ModelProto, check_size
+from rosenblatt.model.onnx.graph import Graph, ModelProto
 from rosenblatt.model.onnx.sums import dense_dots, sparse_dots
-from rosenblatt.model.pipelines import parts, schema_of
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import quoted
 
 
-def build(model: BaseEstimator, probabilities: bool) -> ModelProto:
-    """The ONNX form of a model that is fitted and linear, and has no free text."""
-    encoder, estimator = parts(model)
-    labels, schema = _labels(np.asarray(estimator.classes_)), schema_of(model)
-    coef, intercept = _planes(estimator)
-    graph, columns = Graph(outputs=["label", "score", *["probabilities"] * probabilities]), schema.features
-    if encoder is None:
+def build(model: Model, probabilities: bool) -> ModelProto:
+    """The ONNX form of a linear model whose columns ONNX can take."""
+    schema, encoding, classifier = model.parts
+    labels, coef, columns = _labels(classifier.classes), np.asarray(classifier.coef), schema.features
+    graph = Graph(outputs=["label", "score", "probabilities"] if probabilities else ["label", "score"])
+    if encoding is None:
         rows = _matrix(graph, schema, coef.dtype)
-        if not isinstance(estimator, Perceptron):  # The dual form scores float32 rows in float64.
+        if classifier.is_dual:  # The dual form scores float32 rows in float64.
             rows, coef = graph.cast(rows, np.float64), coef.astype(np.float64)
         dots = dense_dots(graph, rows, coef)
-    elif encoder.plans_:
+    elif encoding.plans:
         coef = coef.astype(np.float64, copy=False)
-        plans = [plan for plan in encoder.plans_ if plan.width]
-        dots, columns = table_dots(graph, plans, coef), [plan.column for plan in plans]
+        dots, columns = table_dots(graph, encoding, coef), encoding.needed
     else:
         coef = coef.astype(np.float64, copy=False)
-        rows, sizes = _matrix(graph, schema, np.float64), encoder.units()[1]
+        rows, sizes = _matrix(graph, schema, np.float64), encoding.units()[1]
         dots = sparse_dots(graph, graph.apply("Div", rows, graph.constant(sizes)) if (sizes != 1).any() else rows, coef)
-    scores = _decide(graph, dots, intercept, labels, coef.dtype)
+    attributes = classifier.attributes
+    scores = _decide(graph, dots, attributes["intercept_"], labels, coef.dtype)
     if probabilities:
-        _add_probabilities(graph, scores, estimator.temperature_, len(labels))
+        _add_probabilities(graph, scores, attributes["temperature_"], attributes.get("offsets_", np.zeros(len(labels))))
     properties = {"classes": json.dumps(labels.tolist())} | ({"columns": json.dumps(columns)} if columns else {})
     return graph.model(version("rosenblatt"), properties)
 
@@ -58,13 +54,6 @@ def _labels(classes: np.ndarray) -> np.ndarray:
     return numbers.astype(numbers.dtype.newbyteorder("="))
 
 
-def _planes(estimator: BaseEstimator) -> tuple[np.ndarray, np.ndarray]:
-    """Dense weights and intercepts. The size is checked first, since sparse weights may be too many to spread out."""
-    coef = estimator.coef_
-    check_size(int(np.prod(np.shape(coef))) * (4 if getattr(coef, "dtype", None) == np.float32 else 8))
-    return fitted.planes_of(estimator)
-
-
 def _matrix(graph: Graph, schema: Schema, dtype: DTypeLike) -> str:
     """Add the one input of a model that takes all its features as numbers."""
     if schema.first_index is not None:
@@ -81,7 +70,8 @@ def _decide(graph: Graph, dots: str, intercept: np.ndarray, labels: np.ndarray, 
 
     As in `training.scoring`, the intercept is added last, and the label chosen, in float64.
     """
-    scores = columns = graph.apply("Add", graph.cast(dots, np.float64), graph.constant(intercept, np.float64))
+    sums = graph.apply("Add", graph.cast(dots, np.float64), graph.constant(intercept, np.float64))
+    scores = columns = graph.checked(sums)
     if len(labels) == 2:
         scores = graph.take(scores, 0, axis=1)
         winners = graph.cast(graph.apply("GreaterOrEqual", scores, graph.constant(0.0)), np.int64)
@@ -92,9 +82,10 @@ def _decide(graph: Graph, dots: str, intercept: np.ndarray, labels: np.ndarray, 
     return columns
 
 
-def _add_probabilities(graph: Graph, scores: str, temperature: float, classes: int) -> None:
+def _add_probabilities(graph: Graph, scores: str, temperature: float, offsets: np.ndarray) -> None:
     """With one plane, the softmax of half the score and of its negative is the sigmoid of the score."""
-    if classes == 2:
+    if len(offsets) == 2:
         scores = graph.apply("Mul", scores, graph.constant([-0.5, 0.5]))
     tempered = graph.apply("Div", scores, graph.constant(temperature, np.float64))
-    graph.output("probabilities", graph.apply("Softmax", tempered, axis=1), np.float64, [classes])
+    logits = graph.apply("Add", tempered, graph.constant(offsets, np.float64))
+    graph.output("probabilities", graph.apply("Softmax", logits, axis=1), np.float64, [len(offsets)])
