@@ -7,7 +7,8 @@ of the updates that has not cancelled,
 
     kept = ‖w‖² / Σ ‖update‖²
 
-which stays high on the way to convergence, and otherwise falls as 1 / epochs.
+which stays high on the way to convergence, and otherwise falls as 1 / epochs. It says whether the mistakes will end,
+but not when: a clean epoch comes soon only after epochs with few mistakes.
 """
 
 import numpy as np
@@ -26,7 +27,9 @@ from rosenblatt.training.state import (
 _SMALL_PROBLEM = 20_000  # non-zero values
 _USUAL_EPOCHS = 1000
 _FREE_VISITS = 8192  # These take less time than setting up a fit, so nothing is gained by giving up sooner.
-_ENOUGH_KEPT = 0.375  # This and the cube were chosen on drawn problems. `benchmarks.speed.stopping` checks them.
+# These two and their powers were chosen on drawn problems. `benchmarks.speed.stopping` checks them on others.
+_ENOUGH_KEPT = 0.375
+_FEW_MISTAKES = 24  # in the best epoch so far
 
 
 def horizon(non_zero: int, max_epochs: int) -> float:
@@ -62,10 +65,11 @@ def status_after_epoch(plane: np.record, settings: Settings, at: np.record) -> i
 
 @inner
 def _may_yet_converge(plane: np.record, settings: Settings, at: np.record) -> bool:
-    """The less a plane has kept of its updates, the smaller its part of the horizon."""
+    """The less a plane has kept of its updates, or the more mistakes it makes, the smaller its part of the horizon."""
     epochs, promise = at.epoch + 1, plane.squared_length / plane.squared_updates / _ENOUGH_KEPT
     if epochs >= settings.horizon:
         return False
     if epochs * at.rows < _FREE_VISITS:
         return True
-    return settings.ends_when_clean and epochs < settings.horizon * promise**3
+    nearness = _FEW_MISTAKES / (plane.best * at.rows)
+    return settings.ends_when_clean and epochs < settings.horizon * min(promise**3, nearness**2)

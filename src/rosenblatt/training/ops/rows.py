@@ -135,13 +135,12 @@ def _choose_layout(X: object, i: object, W: types.Array, scores: object, ahead: 
 
 
 def _csr_dots_by_feature(X: Csr, i: int, W: np.ndarray, scores: np.ndarray, ahead: int) -> None:
-    _fetch(X, X.indptr[ahead], X.indptr[ahead + 1])
-    if W.size > _CACHED_WEIGHTS:
-        for entry in _entries(X, i):
-            first = intp(X.indices[entry]) * len(W)
-            prefetch(W, first, first + len(W))
+    coming, end = intp(X.indptr[ahead]), intp(X.indptr[ahead + 1])
+    _fetch(X, coming, end)
+    if W.size <= _CACHED_WEIGHTS:
+        end = coming
     for k in range(0, len(W), LANES):
-        sparse_dots(X.data, X.indices, X.indptr[i], X.indptr[i + 1], W, k, scores)
+        sparse_dots(X.data, X.indices, X.indptr[i], X.indptr[i + 1], coming, end, W, k, scores)
 
 
 def _csr_add(X: Csr, i: int, W: np.ndarray, k: int, step: float) -> None:

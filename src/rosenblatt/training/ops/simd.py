@@ -213,30 +213,53 @@ def sparse_dots(
     indices: types.Array,
     start: types.Number,
     stop: types.Number,
+    coming: types.Number,
+    end: types.Number,
     W: types.Array,
     k: types.Number,
     scores: types.Array,
 ) -> Intrinsic:
-    """scores[k:k + 16] = W[k:k + 16] · row, for weights in Fortran order: one load serves a feature in every plane."""
+    """scores[k:k + 16] = W[k:k + 16] · row, for weights in Fortran order: one load serves a feature in every plane.
+
+    The row has the entries from start to stop. Meanwhile the weights of those from coming to end are prefetched, one
+    entry for each: all at once, they would fill the queue for memory, and nothing would be computed while it drained.
+    """
 
     def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
         out = _Emitter(context, builder, signature, values)
-        data, indices, start, stop, W, k, scores = out.arguments
+        data, indices, start, stop, coming, end, W, k, scores = out.arguments
         zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
-        present = out.lanes_where("<", builder.sub(W.shape[0], k))
+        lanes = builder.sub(W.shape[0], k)
+        present = out.lanes_where("<", lanes)
         masked_load = f"llvm.masked.load.v{LANES}f{8 * W.itemsize}.p0"
         total = out.variable(zero)
 
+        last_lane = builder.sub(lanes, _INT(1))
+        last_lane = builder.select(builder.icmp_signed("<", lanes, _INT(LANES)), last_lane, _INT(LANES - 1))
+        shift = builder.sub(coming, start)
+
+        def weights_of(entry: ir.Value) -> ir.Value:
+            return builder.add(builder.mul(builder.sext(out.load(indices, entry, 1), _INT), W.shape[0]), k)
+
+        def fetch(entry: ir.Value) -> None:
+            offset = weights_of(entry)
+            for lane in (_INT(0), builder.lshr(last_lane, _INT(1)), last_lane):  # They lie in three lines at most.
+                out.prefetch(W, builder.add(offset, lane))
+
         def multiply(entry: ir.Value) -> None:
-            offset = builder.add(builder.mul(builder.sext(out.load(indices, entry, 1), _INT), W.shape[0]), k)
-            w = out.call(masked_load, zero.type, out.address(W, offset), _LANE(W.itemsize), present, zero)
+            later = builder.add(entry, shift)
+            with builder.if_then(builder.icmp_signed("<", later, end)):
+                fetch(later)
+            address = out.address(W, weights_of(entry))
+            w = out.call(masked_load, zero.type, address, _LANE(W.itemsize), present, zero)
             out.accumulate(total, builder.fmul(out.spread(out.load(data, entry, 1, W.element)), w))
 
         out.loop(start, stop, 1, multiply)
+        out.loop(builder.add(stop, shift), end, 1, fetch)
         out.store(out.convert(builder.load(total, typ=zero.type), _lanes_of(scores.element, LANES)), scores, k)
 
     assert W.layout == "F"
-    return types.void(data, indices, start, stop, W, k, scores), emit
+    return types.void(data, indices, start, stop, coming, end, W, k, scores), emit
 
 
 @intrinsic
