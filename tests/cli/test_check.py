@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+import rosenblatt
 from rosenblatt.geometry import budget
 
 
@@ -46,3 +47,26 @@ def test_past_a_limit_the_verdict_is_null(run, monkeypatch):
     (verdict,) = run("check", "example:breast-cancer", "--json").json["verdicts"]
     assert verdict["separable"] is None
     assert "limit" in verdict["reason"]
+
+
+def test_a_row_of_weight_zero_is_not_there(run):
+    Path("rows.csv").write_text("size,w,kind\n1,1,a\n2,3,a\n90,0,a\n3,1,b\n1,0,c\n4,2,b\n")
+    Path("fewer.csv").write_text("size,w,kind\n1,1,a\n2,3,a\n3,1,b\n4,2,b\n")
+    found, expected = (
+        run("check", name, "--weight", "w", "--scale", "--json").json for name in ("rows.csv", "fewer.csv")
+    )
+    assert found == expected
+    assert [verdict["separable"] for verdict in found["verdicts"]] == [True]
+    run("check", "rows.csv", "--weight", "w", "-o", "model")
+    assert run("evaluate", "model", "fewer.csv", "--json").json["accuracy"] == 1
+
+
+def test_one_class_with_weight_is_too_few(run):
+    Path("rows.csv").write_text("size,w,kind\n1,1,a\n2,0,b\n3,1,a\n")
+    assert "two or more classes" in run("check", "rows.csv", "--weight", "w", status=2).err
+
+
+@pytest.mark.parametrize("wrong", [{"intercept": "no"}, {"scale": "1"}, {"output": 3}, {"header": "yes"}])
+def test_an_argument_of_a_wrong_type_is_named(wrong):
+    with pytest.raises(rosenblatt.InputError, match=next(iter(wrong))):
+        rosenblatt.check(**{"source": "example:xor"} | wrong)

@@ -60,14 +60,6 @@ def fitted_on(estimator: Estimator, block: Block, classes: np.ndarray, start: St
     return with_attributes(estimator, fit.attributes())
 
 
-def with_planes(estimator: Perceptron, classes: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> Perceptron:
-    """An ordinary model whose planes, found by other means, separate its rows."""
-    planes = {"classes_": classes, "n_features_in_": coef.shape[1], "coef_": coef, "intercept_": intercept}
-    outcome = {"converged_": True, "stop_reason_": "converged", "kept_": "last", "margin_": 0.0, "t_": 1.0}
-    history = {"n_iter_": 0, "n_updates_": 0, "mistakes_": np.zeros(0, np.int64), "loss_curve_": np.zeros(0)}
-    return with_attributes(estimator, planes | outcome | history)
-
-
 def going_on(estimator: Perceptron) -> Start:
     return estimator._going_on(len(estimator.classes_))
 
