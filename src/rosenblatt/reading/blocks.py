@@ -13,7 +13,7 @@ from rosenblatt.reading.columns import ColumnTyper
 from rosenblatt.reading.dataset import Places
 from rosenblatt.reading.formats.records import sparse_entries
 from rosenblatt.reading.formats.table import Cells, Table
-from rosenblatt.reading.numerals import distinct, is_gap, number, plain_numbers
+from rosenblatt.reading.numerals import Coded, distinct, is_gap, number, plain_numbers
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.selection import Selection
@@ -34,7 +34,7 @@ class TypedBlock:
     features: dict[str, np.ndarray]
     places: Places
     matrix: csr_matrix | None = None
-    labels: np.ndarray | None = None
+    labels: Coded | None = None
     ids: np.ndarray | None = None
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
@@ -51,11 +51,12 @@ def typed_blocks(
         places = Places.within(f"{table.name}, {table.unit}", block.lines)
         others = [at for at in (selection.weight, selection.time) if at is not None]
         typed = TypedBlock(typer(block, {} if schema.sparse else selection.features, places, others), places)
+        for name in schema.optional:
+            typed.features.setdefault(name, np.full(len(block.lines), np.nan))
         if schema.sparse:
             typed.matrix = _matrix(block, table, schema, positions, places, grow=new is not None, only=options.features)
-        typed.labels, typed.ids, typed.times = (
-            None if at is None else _shared(block, at) for at in (selection.label, selection.ids, selection.time)
-        )
+        typed.labels = None if selection.label is None else block.coded(selection.label)
+        typed.ids, typed.times = (None if at is None else block[at].copy() for at in (selection.ids, selection.time))
         if selection.weight is not None:
             typed.weights = _weights(block[selection.weight], typer.decimal, places)
         elif table.weighted and (block[-1] != "1").any():
@@ -110,14 +111,6 @@ def _groups(cells: np.ndarray, schema: Schema, places: Places) -> np.ndarray:
     return groups
 
 
-def _shared(block: Cells, at: int) -> np.ndarray:
-    """A column that does not keep its block alive, and holds each spelling once."""
-    if isinstance(column := block.column(at), np.ndarray) and column.dtype != object:
-        return column
-    codes, values = block.coded(at)
-    return np.fromiter(values, dtype=object, count=len(values))[codes]
-
-
 def _data_rows(table: Table, label: int | None, schema: Schema) -> Iterator[Cells]:
     """The blocks without lines drawn across them, and last rows that sum up. With no label, every row is kept."""
     where, before = f"{table.name}, {table.unit}", None
@@ -126,7 +119,8 @@ def _data_rows(table: Table, label: int | None, schema: Schema) -> Iterator[Cell
         keep = np.ones(len(block.lines), bool)
         if label is not None and table.delimiter:
             codes, values = block.coded(label)
-            for row in np.flatnonzero(np.isin(codes, [at for at, cell in enumerate(values) if _RULE.fullmatch(cell)])):
+            rules = [at for at, cell in enumerate(values) if _RULE.fullmatch(cell)]
+            for row in np.flatnonzero(np.isin(codes, rules)) if rules else ():
                 if _RULE.fullmatch(block.cell(0, row)) and _RULE.fullmatch(block.cell(len(table.names) // 2, row)):
                     notice(f"{where} {block.lines[row]}: skipped a line that is drawn across the table.", kind="rule")
                     keep[row] = False

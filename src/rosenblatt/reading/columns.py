@@ -142,8 +142,8 @@ class ColumnTyper:
             row, cell = doubts[0]
             raise InputError(
                 f"{places(row)}: {quoted([cell])} stands among numbers with a decimal comma, and no other shows a "
-                f"point between the thousands. If it is {number(cell, 'comma'):g}, pass {argument('decimal', 'comma')}; "
-                "if not, write it with a comma."
+                f"point between the thousands. If it is {number(cell, 'comma'):g}, pass "
+                f"{argument('decimal', 'comma')}; if not, write it with a comma."
             )
 
     def _typed(self, name: str, cells: np.ndarray, places: Places) -> np.ndarray:

@@ -15,7 +15,7 @@ from rosenblatt.labels import Label, as_array
 from rosenblatt.reading import limits
 from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.reading.formats.table import Table
-from rosenblatt.reading.numerals import GAPS, Cell, distinct, first_rows, is_gap, number
+from rosenblatt.reading.numerals import GAPS, Cell, Coded, first_rows, is_gap, number
 from rosenblatt.reading.options import ReadOptions, listed
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import fold
@@ -108,12 +108,13 @@ class Labeller:
         """Whether there are more spellings than the most classes could explain."""
         return len(self.rows) > 10 * limits.MAX_CLASSES
 
-    def count(self, cells: np.ndarray, places: Places) -> None:
+    def count(self, cells: Coded, places: Places) -> None:
         """Take note of the spellings in a block."""
-        codes, values = distinct(cells)
+        codes, values = cells
         if self.options.classes is not None and not self.rows:
             self.wanted = {self._key(item): item for item in listed(self.options.classes, values)}
-        full, firsts = self.overflows, first_rows(codes)
+        full = self.overflows
+        firsts = np.zeros(len(values), int) if self.rows.keys() >= set(values) else first_rows(codes)
         for value, rows, first in zip(values, np.bincount(codes).tolist(), firsts, strict=True):
             cell = value if value == value else ""
             if full and cell not in self.rows and self._key(cell) not in (self.wanted or ()) and not is_gap(cell):
@@ -175,16 +176,17 @@ class Labeller:
                 f"If it is a slip, correct it or choose the classes with {argument('classes')}."
             )
 
-    def __call__(self, dataset: Dataset, cells: np.ndarray) -> Dataset | None:
+    def __call__(self, dataset: Dataset, cells: Coded) -> Dataset | None:
         """The rows to keep, if any, with the labels of these cells: P and "not P", if there is a positive class."""
-        codes, values = distinct(cells)
+        codes, values = cells
         keep = np.array([self._kept(cell) for cell in values])
         labels: list[Label] = [self._label(cell) for cell in compress(values, keep)]
         if self.schema.positive is not None:
             labels = [self.schema.classes[label == self.schema.positive] for label in labels]
         y = as_array(labels)
-        kept = dataset if keep.all() else dataset.only(keep[codes])
-        return replace(kept, y=y[(np.cumsum(keep) - 1)[codes[keep[codes]]]]) if labels else None
+        if not keep.all():
+            dataset, codes = dataset.only(keep[codes]), (np.cumsum(keep) - 1)[codes[keep[codes]]]
+        return replace(dataset, y=y[codes]) if labels else None
 
     def label(self, value: object) -> Label | None:
         """One raw value as training spelled that label, before `positive` applies; None for a gap."""

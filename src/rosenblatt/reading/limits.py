@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from rosenblatt.errors import InputError, argument
@@ -64,17 +65,19 @@ def memory_size(root: Path = Path("/")) -> float:
     import resource
 
     sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
-    for file in _cgroup_limits(root):
-        with suppress(OSError, ValueError):
-            sizes.append(int(file.read_text()))
-    return min(size for size in sizes if size > 0)
+    return min(size for size in [*sizes, *_cgroup_limits(root)] if size > 0)
 
 
-def _cgroup_limits(root: Path) -> list[Path]:
-    """The files that may limit this process's group or one above it, in either version of cgroups."""
+@cache
+def _cgroup_limits(root: Path) -> list[int]:
+    """The limits on this process's group or one above it, in either version of cgroups."""
     groups = [Path()]
     with suppress(OSError):
         lines = (line.split(":", 2) for line in (root / "proc/self/cgroup").read_text().splitlines())
         groups += [Path(path.lstrip("/")) for _, kinds, path in lines if not kinds or "memory" in kinds.split(",")]
     folders, top = {folder for group in groups for folder in (group, *group.parents)}, root / "sys/fs/cgroup"
-    return [top / name for each in folders for name in (each / "memory.max", "memory" / each / "memory.limit_in_bytes")]
+    sizes = []
+    for name in (name for each in folders for name in (each / "memory.max", "memory" / each / "memory.limit_in_bytes")):
+        with suppress(OSError, ValueError):
+            sizes.append(int((top / name).read_text()))
+    return sizes

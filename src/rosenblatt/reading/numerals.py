@@ -14,6 +14,7 @@ from rosenblatt.errors import InputError, argument
 from rosenblatt.wording import quoted
 
 Cell = str | float
+Coded = tuple[np.ndarray, list[Cell]]  # A column: for each row a position among the values, and those.
 
 GAPS = frozenset(["", "?", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "#na", "\\n"])
 # These are gaps among numbers, but may be real values among categories.
@@ -102,7 +103,7 @@ def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
         return None
 
 
-def distinct(cells: np.ndarray) -> tuple[np.ndarray, list[Cell]]:
+def distinct(cells: np.ndarray) -> Coded:
     """The distinct cells, and for each row the position of its cell among them."""
     import pandas as pd  # A model that predicts single records does without it.
 

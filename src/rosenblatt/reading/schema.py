@@ -30,6 +30,8 @@ class Schema:
     """For each feature whose numbers had signs such as $: its name, and those signs."""
     categories: list[str] = field(default_factory=list)
     """The features that hold categories whatever their cells look like, as 02139 or NA may."""
+    optional: list[str] = field(default_factory=list)
+    """The features that a file may lack. They are then gaps."""
     sparse: bool = False
     """Whether X is a sparse matrix with a column for each of the `features`, made from records of many keys."""
     value_rule: int = LATEST

@@ -8,8 +8,7 @@ import tempfile
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
-from typing import IO, Generic, TypeVar
+from typing import IO, Generic, TypeVar, cast
 
 from rosenblatt.errors import InputError
 
@@ -23,7 +22,7 @@ def scratch_file() -> Iterator[IO[bytes]]:
 
 
 class Spool(Generic[Item]):
-    """Parsed blocks, to be read back in their order."""
+    """Parsed blocks, to be read back."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._starts = file, array("q", [0])
@@ -31,10 +30,16 @@ class Spool(Generic[Item]):
     def add(self, block: Item) -> None:
         self._starts.append(self._starts[-1] + write_all(self._file, pickle.dumps(block, pickle.HIGHEST_PROTOCOL)))
 
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, at: int) -> Item:
+        start, end = self._starts[at], self._starts[at + 1]
+        self._file.seek(start)
+        return cast(Item, pickle.loads(self._file.read(end - start)))
+
     def __iter__(self) -> Iterator[Item]:
-        for start, end in pairwise(self._starts):
-            self._file.seek(start)
-            yield pickle.loads(self._file.read(end - start))
+        return map(self.__getitem__, range(len(self)))
 
 
 def write_all(file: IO[bytes], content: bytes) -> int:

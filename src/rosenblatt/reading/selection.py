@@ -133,7 +133,8 @@ def match(
 ) -> Selection:
     """The columns that training used: by name where both have names, and otherwise by position."""
     names = Names(table.names, table.name, schema.keep_case or options.keep_case, table.keys)
-    wanted = schema.feature_names()
+    wanted, optional = schema.feature_names(), set(schema.optional)
+    needed = [name for name in needed if name not in optional]
     label = None if options.label is None else names.find(options.label, argument("label"))
     ids = None if id_column is None else names.find(id_column, "the id column")
     roles, time = _roles(names, options), _time(names, options)
@@ -142,7 +143,7 @@ def match(
     elif table.header and (schema.header or all(names.get(name) is not None for name in needed or wanted)):
         features = names.present(wanted)
         # The model may do without a column, such as a row counter.
-        required = needed or (() if features and schema.columns else wanted)
+        required = needed or (() if features and schema.columns else [name for name in wanted if name not in optional])
         if any(name not in features for name in required):
             names.require(required)
         if label is None and schema.label is not None:

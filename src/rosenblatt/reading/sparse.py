@@ -12,6 +12,7 @@ from rosenblatt.reading.dataset import Dataset, Places, as_frame
 from rosenblatt.reading.formats import libsvm
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.labels import Labeller
+from rosenblatt.reading.numerals import distinct
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 
@@ -29,7 +30,7 @@ class LibsvmReader:
         first, last, name = 1, 0, self.sources[0].name
         for file, rows in _blocks(self.sources, self.options, whole_files):
             first, last = int(rows.indices.min(initial=first)), int(rows.indices.max(initial=last))
-            self.labeller.count(rows.labels, Places.within(f"{file}, line", rows.lines))
+            self.labeller.count(distinct(rows.labels), Places.within(f"{file}, line", rows.lines))
             if self.labeller.overflows and self.options.classes is None:
                 break
             yield file, rows
@@ -72,7 +73,7 @@ def like(
                 f"Others, such as {rows.indices[at]}, are ignored."
             )
         if labeller:
-            labeller.count(rows.labels, Places.within(f"{name}, line", rows.lines))
+            labeller.count(distinct(rows.labels), Places.within(f"{name}, line", rows.lines))
         block = _dataset([(name, rows)], schema, labeller)
         for dataset in block.in_parts(len(schema.classes) + len(schema.features)) if block else ():
             if schema.features:
@@ -103,4 +104,4 @@ def _dataset(found: Sequence[NamedRows], schema: Schema, labeller: Labeller | No
     places = Places.joined([Places.within(f"{name}, line", rows.lines) for name, rows in found])
     names = ", ".join(dict.fromkeys(name for name, _ in found))
     dataset = Dataset(X, None, places, schema, [f"{names}: LIBSVM, indices {first} to {first + schema.width - 1}"])
-    return labeller(dataset, np.concatenate([rows.labels for _, rows in found])) if labeller else dataset
+    return labeller(dataset, distinct(np.concatenate([rows.labels for _, rows in found]))) if labeller else dataset

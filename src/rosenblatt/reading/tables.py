@@ -93,7 +93,11 @@ class TableReader:
         for column in features.values():
             column.resize(rows, refcheck=False)
         joined = TypedBlock(features, Places.joined([part.places for part in parts]))
-        for name in ("labels", "weights", "groups", "times"):
+        coded = [part.labels for part in parts if part.labels]
+        offsets = np.cumsum([0, *(len(values) for _, values in coded)])
+        codes = np.concatenate([each + offset for (each, _), offset in zip(coded, offsets, strict=False)])
+        joined.labels = codes, [value for _, values in coded for value in values]
+        for name in ("weights", "groups", "times"):
             if (columns := [getattr(self._weighed(part), name) for part in parts])[0] is not None:
                 setattr(joined, name, np.concatenate(columns))
         if self.schema.sparse:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from string import ascii_letters, digits
 
 import numpy as np
 import pyarrow as pa
@@ -113,9 +114,8 @@ def _blocks(source: Source, dialect: Dialect, layout: Layout, row_size: float) -
                 break
         lines = chunk.lines[rows]
         found = dict(layout.rows(dialect.records(chunk, odd), advice, ends=chunk.last)) if len(odd) else {}
-        if not np.array_equal(list(found), lines[np.isin(rows, odd)]):
-            usual = np.flatnonzero(~np.isin(rows, odd))
-            columns, lines = _merged(columns, lines, usual, found)
+        if len(odd) and not np.array_equal(list(found), lines[~(usual := np.isin(rows, odd, invert=True))]):
+            columns, lines = _merged(columns, lines, np.flatnonzero(usual), found)
         if len(lines):
             yield Cells(columns.__getitem__, lines)
 
@@ -130,7 +130,10 @@ def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[
         odd[rows[pc.binary_length(margin).to_numpy() > 0]] = True
     if layout.header:
         odd[rows[pc.equal(columns[first], layout.header[first]).to_numpy(False)]] = True
-    empty = np.arange(len(rows))
+    # Empty rows and rules. The letters at their ends rule out most others.
+    letters, ends = np.frombuffer(chunk.text, np.uint8), np.ones(256, bool)
+    ends[list((digits + ascii_letters).encode())] = False
+    empty = np.flatnonzero(ends[letters[chunk.starts[:-1]]][rows] & ends[letters[chunk.starts[1:] - 2]][rows])
     for column in columns:
         if not len(empty):
             break
@@ -159,14 +162,23 @@ def _dialect(
     """Single quotes enclose values only if one of those holds the delimiter, and the rows are no less even for it."""
 
     def with_quote(quote: str) -> Dialect:
-        delimiter = _delimiter(head, source.name, quote, options, like)
-        last = "".join(masked(head, quote)[-20:])
-        return Dialect(delimiter, quote, padded=last.count(delimiter + " ") > 0.9 * last.count(delimiter))
+        lines = masked(head, quote)
+        delimiter = _delimiter(head, lines, source.name, options, like)
+        last = "".join(lines[-20:])
+        dialect = Dialect(delimiter, quote, padded=last.count(delimiter + " ") > 0.9 * last.count(delimiter))
+        # Tabs and spaces often go with no quoting at all. A value enclosed on one line, and no stray, shows otherwise.
+        if delimiter not in "\t " or (
+            any(line.count('"') > 1 for line in head) and dialect.is_well_quoted("".join([*head, "\n"]).encode())
+        ):
+            return dialect
+        widths = Counter(len(line.split(delimiter.strip(" ") or None)) for line in lines[:50] if line.strip())
+        return replace(dialect, width=max(widths, key=widths.__getitem__, default=0))
 
     def even_rows(dialect: Dialect) -> int:
         return max(Counter(len(row) for _, row in dialect.sample(head) if len(row) > 1).values(), default=0)
 
-    if single_quotes and options.quotes and re.search(r"(?m)(^|[\t;|,] ?|\d )'.*' *([\t;|, ]|$)", "".join(head)):
+    unquoted = ["\n".join(masked(head, '"'))]
+    if single_quotes and options.quotes and masked(unquoted, "'") != masked(unquoted, ""):
         with suppress(InputError):
             single = with_quote("'")
             holds = re.compile(
@@ -179,14 +191,14 @@ def _dialect(
     return with_quote('"' if options.quotes else "")
 
 
-def _delimiter(head: list[str], name: str, quote: str, options: ReadOptions, like: Schema | None) -> str:
+def _delimiter(head: list[str], lines: list[str], name: str, options: ReadOptions, like: Schema | None) -> str:
     if options.delimiter is not None:
         return named_delimiter(options.delimiter)
     feature = fold(like.feature_names()[0]) if like and like.width == 1 and head else None
     # A file of one column has no delimiter, so its commas and spaces must not be taken for one.
     if feature is not None and fold(head[0].strip().strip('"')) == feature:
         return "\t"
-    guess = guess_delimiter(masked(head, quote), name, like.delimiter if like else None)
+    guess = guess_delimiter(lines, name, like.delimiter if like else None)
     if like and feature is not None and guess != "\t":
         rows = [set(map(fold, row)) for _, row in Dialect(guess).sample(head[:30]) if row]
         labels = {fold(str(label)) for label in like.labels}

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from rosenblatt.errors import InputError, argument
@@ -44,6 +45,8 @@ class Dialect:
     delimiter: str
     quote: str = '"'
     padded: bool = False
+    width: int = 0
+    """How many fields a row has, where quotes in two whole rows may be mere quotes and not enclose a value."""
 
     @property
     def name(self) -> str:
@@ -71,7 +74,7 @@ class Dialect:
                 empty = len(tail := text[-(2**16) :]) - len(tail.rstrip(b"\n " + self.byte))
                 count = max(0, int(np.searchsorted(starts, len(text) - empty)) - LAST_ROWS - 1)
             if count:
-                yield Chunk(text[: starts[count]], starts[: count + 1], lines[: count + 1], not (following or broken))
+                yield Chunk(text, starts[: count + 1], lines[: count + 1], not (following or broken))
             if broken:
                 raise InputError(
                     f"{name}, line {line + len(feeds)}: a quote opens a value here and is not closed at its end. Close "
@@ -87,7 +90,7 @@ class Dialect:
             fits[row.number - 1] = False
             return "skip"
 
-        return self._split(chunk.text, width, pass_over), np.flatnonzero(fits)
+        return self._split(chunk.text, chunk.starts[-1], width, pass_over), np.flatnonzero(fits)
 
     def records(self, chunk: Chunk, rows: Iterable[int] | None = None) -> list[Record]:
         """Some rows, or all, however many fields each has. An empty line has none."""
@@ -97,7 +100,7 @@ class Dialect:
         outside = b"".join(text.split(self.quote.encode())[::2]) if self.quote else text
         widths = [line.count(self.byte) + 1 for line in outside.split(b"\n")[:-1]]
         # Rows of any lengths are one column to pyarrow, once each field has a line of its own.
-        (column,) = self._split(self._outside_quotes(text, [(self.byte, b"\n")]), 1) if rows else [pa.array([])]
+        (column,) = self._split(self._outside_quotes(text, [(self.byte, b"\n")]) or b"\n", max(len(text), 1), 1)
         fields = iter(column.to_pylist())
         split = [list(islice(fields, width)) for width in widths]
         lines = chunk.lines[rows].tolist()
@@ -118,14 +121,15 @@ class Dialect:
         counts = (line.count(self.byte) - line.count(self.byte + b" ") for line in lines)  # In prose a space follows.
         return min(width, len(lines)) > 1 and all(count >= width - 1 for count in counts)
 
-    def _split(self, text: bytes, width: int, pass_over: Any = None) -> list[pa.Array]:
+    def _split(self, text: bytes, size: int, width: int, pass_over: Any = None) -> list[pa.Array]:
         names = list(map(str, range(width)))
         copy = pa.BufferOutputStream()  # pyarrow's threads must hold nothing of Python's when the process ends.
         copy.write(b"\xef\xbb\xbf")  # It takes off one mark, which so is not one of the text's own.
-        copy.write(text)
+        has_nul = b"\0" in text  # pyarrow may overlook a delimiter after one, so a noncharacter stands in.
+        copy.write(text[:size].replace(b"\0", "\uffff".encode()) if has_nul else memoryview(text)[:size])
         table = csv.read_csv(
-            pa.BufferReader(copy.getvalue()),
-            csv.ReadOptions(use_threads=False, block_size=len(text) + 4, column_names=names),
+            pa.BufferReader(buffer := copy.getvalue()),
+            csv.ReadOptions(use_threads=False, block_size=len(buffer) + 1, column_names=names),
             csv.ParseOptions(
                 delimiter=self.byte.decode(),
                 quote_char=self.quote or False,
@@ -134,7 +138,10 @@ class Dialect:
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+        columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+        if has_nul:
+            columns = [pc.replace_substring(column, "\uffff", "\0") for column in columns]
+        return [pc.ascii_ltrim(column, " ") for column in columns] if self.padded else columns
 
     def _quotes(self, text: bytes) -> np.ndarray:
         if not self.quote or self.quote.encode() not in text:
@@ -145,8 +152,10 @@ class Dialect:
         """The text in the plain form; any end of it that is in an open quote; and whether nothing can close that."""
         if self.delimiter == "|" and self.quote == '"' and text.startswith(b"|") and b"\\|" in text:
             text = _ESCAPED_BAR.sub(lambda cell: b'"%s"' % cell[0].replace(b"\\|", b"|").replace(b'"', b'""'), text)
-        text, unread, broken = text.replace(self.delimiter.encode(), self.byte), b"", False
-        if not self._is_well_quoted(text):
+        if not self.delimiter.isascii():
+            text = text.replace(self.delimiter.encode(), self.byte)
+        unread, broken = b"", False
+        if not self.is_well_quoted(text):
             text, unread, broken = self._requoted(text, may_go_on)
         if self.quote and not self.delimiter.isascii():
             parts = text.split(self.quote.encode())
@@ -154,9 +163,7 @@ class Dialect:
             text = self.quote.encode().join(parts)
         if self.delimiter == " ":
             text = self._outside_quotes(text, [(b"\t", b" "), (b"  ", b" "), (b" \n", b"\n"), (b"\n ", b"\n")])
-        elif self.padded:
-            text = self._outside_quotes(text, [(self.byte + b" ", self.byte), (b"\n ", b"\n")])
-        return text.lstrip(b" ") if self.delimiter == " " or self.padded else text, unread, broken
+        return text.lstrip(b" ") if self.delimiter == " " else text, unread, broken
 
     def _outside_quotes(self, text: bytes, changes: list[tuple[bytes, bytes]]) -> bytes:
         quote = self.quote.encode()
@@ -172,13 +179,13 @@ class Dialect:
     def _edges(self) -> bytes:
         return b"\n \t" if self.delimiter == " " else b"\n" + self.byte
 
-    def _is_well_quoted(self, text: bytes) -> bool:
-        """Whether each quote opens a field, closes it or is doubled. With tabs and spaces, all on one line."""
+    def is_well_quoted(self, text: bytes) -> bool:
+        """Whether each quote opens a field, closes it or is doubled. Given a `width`, all on one line."""
         if not len(quotes := self._quotes(text)):
             return True
         letters, beside = np.frombuffer(text, np.uint8), np.zeros(256, bool)
         beside[list(self._edges + self.quote.encode())] = True
-        if self.delimiter in "\t " and (np.searchsorted(quotes, np.flatnonzero(letters == ord("\n"))) % 2).any():
+        if self.width and (np.searchsorted(quotes, np.flatnonzero(letters == ord("\n"))) % 2).any():
             return False
         return len(quotes) % 2 == 0 and beside[letters[np.append(quotes[::2] - 1, quotes[1::2] + 1)]].all().item()
 
@@ -203,7 +210,7 @@ class Dialect:
                 elif not closed or (tail and b"\n" in inside):
                     return b"".join([*parts, text[done:start]]), text[start:], not may_close
             end = (found or bare.match(text, at)).end()  # type: ignore[union-attr]
-            inside, tail = (inside, tail) if found else (b"", text[start:end].lstrip(b" " if self.padded else b""))
+            inside, tail = (inside, tail) if found else (b"", text[start:end])
             parts += text[done:start], quote, inside, tail.replace(quote, 2 * quote), quote
             done = end
         return b"".join([*parts, text[done:]]), b"", False
@@ -212,9 +219,8 @@ class Dialect:
         """Whether a quoted value would run on from a whole row into another like it."""
         if (feed := text.find(b"\n", *value.span())) < 0:
             return False
-        count = text.count(self.byte, text.rfind(b"\n", 0, feed) + 1, feed)
-        below = text.count(self.byte, feed, text.find(b"\n", feed + 1) + 1)
-        return 0 < count == below <= value[0].count(self.byte)
+        lines = text[text.rfind(b"\n", 0, feed) + 1 : feed], text[feed : text.find(b"\n", feed + 1) + 1]
+        return all(1 < len(line.split(self.byte.strip(b" ") or None)) == self.width for line in lines)
 
 
 def named_delimiter(option: str) -> str:

@@ -117,12 +117,12 @@ class Source:
             raise self._unknown_format()
         with closing(self.lines()) as lines:
             for line in islice(lines, 1000):
-                if line.count("\0") * 3 > len(line) > 3:
-                    raise self._not_text(len(head) + 1)
                 head.append(line)
                 size += len(line)
                 if size > 2**22 or (size > 2**17 and len(head) >= 30):
                     break
+        if 3 * "".join(head).count("\0") > size > 3:
+            raise self._not_text(1)
         return head
 
     def first_lines(self) -> list[str]:

@@ -22,8 +22,9 @@ class TextColumn:
 
     def coded(self) -> tuple[np.ndarray, list[str]]:
         """As `distinct`."""
-        encoded = self.array.dictionary_encode() if self._encoded is None else self._encoded
-        return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+        if self._encoded is None:
+            self._encoded = self.array.dictionary_encode()
+        return self._encoded.indices.to_numpy(), self._encoded.dictionary.to_pylist()
 
     def telling_row(self) -> int:
         """The row that best shows the decimal mark: one that is not like 1,234, if there is any."""
