@@ -9,6 +9,7 @@ from .estimators.primal import Perceptron as Perceptron
 from .geometry.verdict import separability as separability
 from .jobs.check import check as check
 from .jobs.evaluate import evaluate as evaluate
+from .jobs.playground import playground as playground
 from .jobs.predict import predict as predict
 from .jobs.show import show as show
 from .jobs.train.job import train as train

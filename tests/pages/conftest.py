@@ -1,9 +1,10 @@
 import shutil
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from rosenblatt import report
+from rosenblatt import playground, report
 
 QUIET = [
     "--disable-gpu",
@@ -26,23 +27,38 @@ def browser(require):
 
 
 @pytest.fixture
-def open_report(browser, tmp_path):
-    """Write a report and open it. The page must raise no error, and ask for nothing but itself."""
-    path, pages, faults = tmp_path / "report.html", [], []
+def open_page(browser):
+    """Open a file. The page must raise no error, and ask for nothing but itself."""
+    pages, faults = [], []
 
-    def opened(model, X, y, *, words=None, **screen):
-        report(model, X, y, path, **words or {})
+    def opened(path, address="", **screen):
         page = browser.new_page(offline=True, **screen)
         pages.append(page)
+        page.set_default_timeout(15_000)
         page.on("pageerror", faults.append)
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
         page.clock.install(time=0)
         page.clock.pause_at(3600)  # Time passes only when a test says so.
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield opened
     for page in pages:
         page.close()
     assert faults == []
+
+
+@pytest.fixture
+def open_report(open_page, tmp_path):
+    def opened(model, X, y, *, words=None, **screen):
+        report(model, X, y, tmp_path / "report.html", **words or {})
+        return open_page(tmp_path / "report.html", **screen)
+
+    return opened
+
+
+@pytest.fixture
+def open_playground(open_page, tmp_path):
+    playground(tmp_path / "playground.html")
+    return partial(open_page, tmp_path / "playground.html")

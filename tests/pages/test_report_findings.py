@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, confusion_matrix, precision_score, r
 from sklearn.pipeline import make_pipeline
 
 from rosenblatt import DualPerceptron, Perceptron, TableEncoder, report
-from rosenblatt.model.pipelines import Scored
+from rosenblatt.model.measures import Scored
 from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.reading.schema import Schema
 from tests.plot.cases import BOOK_X, BOOK_Y, BRIEF, XOR_X, XOR_Y, blobs, book, cells, hill
@@ -45,7 +45,7 @@ def counts(page, table):
 
 def test_held_out_rows_lead_and_each_figure_names_its_rows(open_report, lender):
     model, train, (test, scores, probabilities, _), words = lender
-    page = open_report(model, train.X, train.y, words=words)
+    page = open_report(model, train.X, train.y, words=words | {"report_rows": True})
     assert page.locator("section").first.get_attribute("id") == "accuracy"
     assert counts(page, "#confusion") == confusion_matrix(test.y, model.predict(test.X)).tolist()
     assert counts(page, "#training-confusion") == confusion_matrix(train.y, model.predict(train.X)).tolist()
@@ -122,7 +122,7 @@ def test_a_share_is_rounded_alike_everywhere(open_report):
     X, y = [[3, 3]] * 16, [1] * 13 + [-1] * 3  # 81.25%, which JavaScript would round up
     page = open_report(book(), X, y)
     assert page.inner_text("#threshold-accuracy") == "81.2%"
-    assert "Accuracy 81.2%" in page.inner_text("#accuracy .answer")
+    assert "Accuracy 81.2%" in page.inner_text("#accuracy")
 
 
 def test_a_table_in_the_summary_keeps_its_columns_and_a_flag_stays_whole(open_report):

@@ -67,7 +67,7 @@ def test_the_books_dual_form(open_report):
     assert [row[1:] for row in cells(page, ".gram")] == [["18", "21", "6"], ["21", "25", "7"], ["6", "7", "2"]]
     alpha = [0, 0, 0]
     for row, b in zip(BOOK_ROWS, BOOK_B, strict=True):
-        page.keyboard.press("ArrowRight")
+        page.locator("#player").press("ArrowRight")
         alpha[row - 1] += 1
         assert (result(page, "α ="), result(page, "b ←")) == (str(tuple(alpha)), str(b))
         assert page.inner_text(".gram .current th") == f"i = {row}"
@@ -111,14 +111,14 @@ def test_the_picture_has_the_line_and_the_row_of_the_update(open_report):
 
 def test_buttons_keys_and_slider(open_report):
     page = open_report(book(), BOOK_X, BOOK_Y)
-    page.keyboard.press("ArrowLeft")
+    page.locator("#player").press("ArrowLeft")
     assert title(page) == "Start"
     page.locator("#slider").fill("5")
     assert title(page) == "Update 5 of 7, epoch 4"
     page.locator("#slider").press("ArrowRight")  # One step, although both the slider and the page know this key.
     assert title(page) == "Update 6 of 7, epoch 4"
     page.click("#back")
-    page.keyboard.press("ArrowLeft")
+    page.locator("#player").press("ArrowLeft")
     assert (title(page), page.input_value("#slider")) == ("Update 4 of 7, epoch 3", "4")
 
 
@@ -226,7 +226,7 @@ def test_every_frame_of_every_view_draws(open_report, width, classes, model):
     X, y = blobs(70, width, classes)
     page = open_report(model.set_params(trace=True, max_updates=12, **BRIEF).fit(X, y), X, y)
     for update in range(1, model.n_updates_ + 1):
-        page.keyboard.press("ArrowRight")
+        page.locator("#player").press("ArrowRight")
         assert title(page).startswith(f"Update {update} of ")
         assert not re.search("NaN|undefined", page.inner_html("#player"))
 
@@ -234,9 +234,9 @@ def test_every_frame_of_every_view_draws(open_report, width, classes, model):
 def test_a_phone_needs_no_sideways_scrolling(open_report):
     X, y = load_wine(return_X_y=True, as_frame=True)
     model = Perceptron(multiclass="joint", trace=True, max_updates=5).fit(X, y)
-    page = open_report(model, X, y, viewport={"width": 360, "height": 700})
+    page = open_report(model, X, y, words={"textbook": True}, viewport={"width": 320, "height": 700})
     page.click("#next")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert page.locator("#arithmetic:has(table)").evaluate("box => box.scrollWidth <= box.clientWidth")
     assert not any("…" in name for name in page.locator("#frame text.name").all_text_contents())
 
@@ -245,7 +245,7 @@ def test_long_names_of_classes_do_not_push_the_arithmetic_off_a_phone(open_repor
     X, y = blobs(30, 9, 3)
     y = [f"a_long_name_with_no_space_{label}" for label in y]
     model = Perceptron(multiclass="joint", trace=True, max_updates=3).fit(X, y)
-    page = open_report(model, X, y, viewport={"width": 360, "height": 700})
+    page = open_report(model, X, y, words={"report_rows": True}, viewport={"width": 320, "height": 700})
     page.locator("#slider").fill("3")
     assert page.locator("#arithmetic:has(table)").evaluate("box => box.scrollWidth <= box.clientWidth")
 

@@ -39,7 +39,8 @@ def test_a_vertical_line_and_its_error():
 
 
 @pytest.mark.parametrize(
-    ("coef", "intercept", "reason"), [([0, 0], 0, "All the weights are zero"), ([1, 1], 50, "all of it is 1")]
+    ("coef", "intercept", "reason"),
+    [([0, 0], 0, "no line: every point scores b = 0, and is called 1"), ([1, 1], 50, "all of it is 1")],
 )
 def test_a_picture_with_no_line_says_why(coef, intercept, reason):
     ax = boundary(assigned([coef], [intercept]), BOOK_X, BOOK_Y)
@@ -126,12 +127,12 @@ def test_it_draws_on_the_axes_given():
 @pytest.mark.parametrize(
     ("model", "X", "y", "message"),
     [
-        (Perceptron, BOOK_X, BOOK_Y, "has not been trained"),
-        (LogisticRegression, BOOK_X, BOOK_Y, "is a LogisticRegression"),
+        (Perceptron, BOOK_X, BOOK_Y, "not fitted"),
+        (LogisticRegression, BOOK_X, BOOK_Y, "LogisticRegression"),
         (book, BOOK_X, [1, 1, 7], r"y\[2\] is 7"),
         (book, BOOK_X, [1, 1], "3 rows"),
-        (book, BOOK_X[:, :1], BOOK_Y, "features"),
-        (book, BOOK_X * [1, np.nan], BOOK_Y, "NaN"),
+        (book, BOOK_X[:, :1], BOOK_Y, "1 feature"),
+        (book, BOOK_X * [1, np.nan], BOOK_Y, "no finite number"),
     ],
 )
 def test_bad_input_is_refused_before_a_figure_opens(model, X, y, message):
@@ -143,5 +144,5 @@ def test_bad_input_is_refused_before_a_figure_opens(model, X, y, message):
 def test_the_power_of_ten_of_large_values_keeps_clear_of_the_note():
     ax = boundary(assigned([[0, 0]], [0]), BOOK_X * 1e12, BOOK_Y)
     assert says(ax, "1e12")
-    (note,) = [text for text in ax.texts if "weights are zero" in text.get_text()]
+    (note,) = [text for text in ax.texts if "no line" in text.get_text()]
     assert not ax.yaxis.get_offset_text().get_window_extent().overlaps(note.get_window_extent())

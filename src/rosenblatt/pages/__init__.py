@@ -1,1 +1,1 @@
-"""Pages of HTML that work with no network."""
+"""The pages: a model's report and the playground. Each is one HTML file, filled in from `templates/`."""

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from rosenblatt.encoding.frames import Table
-from rosenblatt.model.pipelines import Model
+from rosenblatt.model.model import AnyModel
 from rosenblatt.plot.drawing import FIGURE, Chart, line_key, ring_key
-from rosenblatt.plot.examples import Examples
 from rosenblatt.plot.fonts import wrapped
 from rosenblatt.plot.palette import FAINT, INK, colour, marker, marker_width
 from rosenblatt.plot.playback import Frame, Playback
+from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.words import row_number, shortened
 
 MAX_UPDATES = 60
@@ -27,14 +27,14 @@ _LAST_PAUSE = 2500  # milliseconds
 _OLD: dict[str, Any] = {"color": FAINT, "ls": (0, (4, 3)), "lw": 1.2}
 
 
-def animate(model: Model, X: Table, y: ArrayLike) -> FuncAnimation:
+def animate(model: AnyModel, X: Table, y: ArrayLike) -> FuncAnimation:
     """Show the updates of a model that was fitted on X and y with `trace=True`, each with the row that caused it.
 
     The result plays inline in a notebook, and has matplotlib's `save` method. It has at most 60 updates and 500 rows.
     """
     from matplotlib import pyplot
 
-    playback = Playback(Examples.of(model, X, y), MAX_UPDATES)
+    playback = Playback(LabelledRows.of(model, X, y), MAX_UPDATES)
     frames = [frame for frame, _ in playback.frames()]
     figure = pyplot.figure(**FIGURE)
     if "inline" in get_backend():
@@ -43,7 +43,7 @@ def animate(model: Model, X: Table, y: ArrayLike) -> FuncAnimation:
     return _InlineAnimation(figure, drawer.show, frames, interval=drawer.interval)
 
 
-def write_gif(examples: Examples, path: Path) -> None:
+def write_gif(examples: LabelledRows, path: Path) -> None:
     """Write the animation, with a pause on its last frame."""
     playback = Playback(examples, MAX_UPDATES)
     frames = [frame for frame, _ in playback.frames()]
@@ -85,7 +85,7 @@ class _FrameDrawer:
         chart, examples = self._chart, self._playback.examples
         for artist in self._drawn:
             artist.remove()
-        several = len(examples.model.classes) > 2 and not self._playback.view.rows_move
+        several = len(examples.class_names) > 2 and not self._playback.view.rows_move
         self._drawn = chart.draw(frame.picture, self._playback.labels, faint_borders=several and frame.row is not None)
         self._drawn += [chart.lines(frame.old_line, gid="before", **_OLD), chart.lines(frame.line, gid="updated")]
         if self._playback.view.is_numbered:
@@ -109,7 +109,7 @@ class _FrameDrawer:
         if frame.row is None:
             return frame.note
         examples = self._playback.examples
-        own = shortened(examples.model.classes[examples.labels[frame.row]], 24)
+        own = shortened(examples.class_names[examples.labels[frame.row]], 24)
         result = f" gives {frame.plane}" if frame.plane else ""
         return f"A mistake on {row_number(frame.row)} (class {own}){result}. {frame.note}".strip()
 

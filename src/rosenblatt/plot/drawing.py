@@ -77,7 +77,7 @@ class Chart:
         self.ax.ticklabel_format(useOffset=False, scilimits=(-5, 9))
         if view.strips and len(view.strips) <= MAX_LEGEND:
             self.name_ticks(self.ax.yaxis, view.strips)
-        classes = enumerate(view.examples.model.classes[:MAX_LEGEND])
+        classes = enumerate(view.examples.class_names[:MAX_LEGEND])
         keys = [(Line2D([], [], ls="", marker=marker(k), color=colour(k), ms=7), name) for k, name in classes]
         self.legend([*keys, *extra], view.examples.label)
 

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from rosenblatt.atomic import replacing
 from rosenblatt.encoding.frames import Table
 from rosenblatt.errors import InputError
-from rosenblatt.model.pipelines import Model
+from rosenblatt.model.model import AnyModel
 from rosenblatt.plot.animation import write_gif
 from rosenblatt.plot.drawing import FIGURE
-from rosenblatt.plot.examples import Examples
 from rosenblatt.plot.figures import boundary
+from rosenblatt.plot.rows import LabelledRows
 
 
 def check_figure_path(path: str | os.PathLike[str]) -> str:
@@ -27,12 +27,12 @@ def check_figure_path(path: str | os.PathLike[str]) -> str:
     return extension
 
 
-def save_figure(model: Model, X: Table, y: ArrayLike, path: str | os.PathLike[str]) -> None:
+def save_figure(model: AnyModel, X: Table, y: ArrayLike, path: str | os.PathLike[str]) -> None:
     """Write the boundary as PNG, SVG or PDF, or the animation as GIF, by the file's extension."""
     kind = check_figure_path(path)
     with replacing(path) as temporary:
         if kind == "gif":
-            write_gif(Examples.of(model, X, y), temporary)
+            write_gif(LabelledRows.of(model, X, y), temporary)
         else:
             figure = Figure(**FIGURE)
             boundary(model, X, y, figure.add_subplot())

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rosenblatt.plot.examples import Examples
 from rosenblatt.plot.regions import outlines
+from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.scene import absent_boundary, kept_picture, view_notes
-from rosenblatt.plot.updates import MAX_SUPPORT, History, State, Update
+from rosenblatt.plot.updates import MAX_SUPPORT, Planes, TracedUpdate, UpdateHistory
 from rosenblatt.plot.views import Picture, choose_view, stretched
 from rosenblatt.plot.words import kept, number, vector
 
@@ -37,26 +37,27 @@ class Frame:
 class Playback:
     """The frames of at most `most` updates: fewer where the model is so large that they would be slow."""
 
-    def __init__(self, examples: Examples, most: int) -> None:
-        self.examples, self.history = examples, History(examples)
-        history, model = self.history, examples.model
+    def __init__(self, examples: LabelledRows, most: int) -> None:
+        self.examples, self.history = examples, UpdateHistory(examples)
+        history, units = self.history, examples.units
         sample = examples.sample(MAX_ROWS)
         width = max(1, len(history.support) if history.is_dual else examples.features.size // len(examples))
-        straight = model.kernel in (None, "linear") and not model.is_bent
+        straight = examples.kernel in (None, "linear") and not examples.is_bent
         side = 2 if straight else int(np.clip((_GRID_VALUES / width) ** 0.5, 30, 70))
-        values = (len(sample) + min(most, history.reach) + side**2 * model.has_own_axes) * width
-        self.positions = history.choose(min(most, max(20, _WORK // (len(model.classes) * (values + _OUTLINE_WORK)))))
+        values = (len(sample) + min(most, history.reach) + side**2 * examples.has_own_axes) * width
+        work = len(examples.class_names) * (values + _OUTLINE_WORK)
+        self.positions = history.choose(min(most, max(20, _WORK // work)))
         # The rows of the updates come after the sample, and each is drawn only in its own frame.
         self.view = choose_view(examples, np.r_[sample, history.trace.rows[self.positions]], for_updates=True)
         self.labels = examples.labels[sample]
-        self._axes_are_features = not (model.is_scaled or model.axis_plans)
+        self._axes_are_features = not (units.is_scaled or units.axis_plans)
         self._basis = history.basis(self.view.features)
         grid = self.view.grid(side)
         self._grid = None if grid is None else history.basis(grid)
 
     def notes(self, shown: int) -> list[str]:
         """What the pictures show and leave out, if so many of the updates are shown."""
-        history, total = self.history, self.history.perceptron.n_updates_
+        history, total = self.history, self.history.attributes["n_updates_"]
         notes = view_notes(self.view, len(self.labels))
         if not history.trace.complete:
             notes.append(f"The trace holds only {len(history.trace):,} of the {total:,} updates.")
@@ -66,24 +67,25 @@ class Playback:
             notes.append(f"{shown:,} of the {total:,} updates are shown, more of the early ones.")
         return notes
 
-    def frames(self) -> Iterator[tuple[Frame, Update | None]]:
-        history, perceptron = self.history, self.history.perceptron
+    def frames(self) -> Iterator[tuple[Frame, TracedUpdate | None]]:
+        history, fit = self.history, self.history.attributes
         start = history.start()
         picture = self.view.picture(*self._scores(start))
         yield Frame("Start", picture, self._note(picture, start), 0), None
         for at, update in enumerate(history.updates(self.positions), start=len(self.labels)):
             yield self._frame(update, at), update
-        if perceptron.kept_ != "last" or history.reach < perceptron.n_updates_:
-            yield Frame("The model", kept_picture(self.view), f"It keeps {kept(perceptron)}."), None
+        if fit["kept_"] != "last" or history.reach < fit["n_updates_"] or "offsets_" in fit:
+            moved = ", and held-out rows have set its intercept" if "offsets_" in fit else ""
+            yield Frame("The model", kept_picture(self.view), f"It keeps {kept(history.classifier)}{moved}."), None
 
-    def _scores(self, state: State) -> tuple[np.ndarray, np.ndarray | None]:
+    def _scores(self, state: Planes) -> tuple[np.ndarray, np.ndarray | None]:
         return state.scores(self._basis), None if self._grid is None else state.scores(self._grid)
 
-    def _frame(self, update: Update, at: int) -> Frame:
+    def _frame(self, update: TracedUpdate, at: int) -> Frame:
         (old_scores, old_grid), (scores, grid) = self._scores(update.before), self._scores(update.after)
         old_point = self.view.points(old_scores)[at]
         picture = self.view.picture(scores, grid, also=old_point[None])
-        title = f"Update {update.number:,} of {self.history.perceptron.n_updates_:,}, epoch {update.epoch:,}"
+        title = f"Update {update.number:,} of {self.history.attributes['n_updates_']:,}, epoch {update.epoch:,}"
         frame = Frame(title, picture, self._note(picture, update.after), update.number, update.row, picture.points[at])
         if self.view.rows_move:
             frame.old_point = old_point
@@ -94,10 +96,10 @@ class Playback:
                 frame.plane = f"w = {vector(update.after.coef[0], 4)}, b = {number(update.after.intercept[0], 4)}"
         return frame
 
-    def _zero_line(self, update: Update, picture: Picture, grid_scores: np.ndarray | None) -> list[np.ndarray]:
+    def _zero_line(self, update: TracedUpdate, picture: Picture, grid_scores: np.ndarray | None) -> list[np.ndarray]:
         scores = self.view.field(picture.limits, grid_scores)
         assert scores is not None
         return stretched(outlines(update.lead(scores)[:, :, None])[1], picture.limits)
 
-    def _note(self, picture: Picture, state: State) -> str:
-        return absent_boundary(self.view, picture, no_weights=not state.coef.any())
+    def _note(self, picture: Picture, state: Planes) -> str:
+        return absent_boundary(self.view, picture, None if state.coef.any() else state.intercept)

@@ -1,28 +1,40 @@
 """What a model says of some labelled rows, in a few numbers for each row however many classes there are."""
 
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.labels import winners
+from rosenblatt.labels import Label, winners
+from rosenblatt.model.measures import Measures, ScoredRows, measure
 
 
-class Predictions(NamedTuple):
+class RowPredictions(NamedTuple):
     classes: np.ndarray  # by number
     scores: np.ndarray  # With several planes: the winner's lead over the next.
     probabilities: np.ndarray | None  # of the second of two classes, or else of the predicted one
 
-    @classmethod
-    def of(cls, scores: np.ndarray, probabilities: np.ndarray | None) -> Self:
-        """From a column of scores for each plane, and of probabilities for each class."""
-        scores = scores.reshape(len(scores), -1)
-        if scores.shape[1] == 1:
-            return cls(winners(scores), scores[:, 0], None if probabilities is None else probabilities[:, 1])
-        second, first = np.partition(scores, -2, axis=1)[:, -2:].T
-        return cls(winners(scores), first - second, None if probabilities is None else probabilities.max(axis=1))
 
-    @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
-        classes, scores, probabilities = zip(*parts, strict=True)
-        known = probabilities[0] is not None
-        return cls(np.concatenate(classes), np.concatenate(scores), np.concatenate(probabilities) if known else None)
+def predicted_and_measured(
+    classes: Sequence[Label], blocks: Iterable[ScoredRows], unseen: Sequence[Label] = ()
+) -> tuple[RowPredictions, Measures]:
+    parts: list[RowPredictions] = []
+
+    def noted() -> Iterator[ScoredRows]:
+        for block in blocks:
+            parts.append(_predictions(block.scores, block.probabilities))
+            yield block
+
+    measures = measure(classes, noted(), unseen)
+    predicted, scores, probabilities = zip(*parts, strict=True)
+    joined = None if probabilities[0] is None else np.concatenate(probabilities)
+    return RowPredictions(np.concatenate(predicted), np.concatenate(scores), joined), measures
+
+
+def _predictions(scores: np.ndarray, probabilities: np.ndarray | None) -> RowPredictions:
+    classes = winners(scores)
+    if scores.shape[1] == 1:
+        return RowPredictions(classes, scores[:, 0], None if probabilities is None else probabilities[:, 1])
+    second, first = np.partition(scores, -2, axis=1)[:, -2:].T
+    own = None if probabilities is None else probabilities[np.arange(len(classes)), classes]
+    return RowPredictions(classes, first - second, own)

@@ -7,14 +7,13 @@ placed by their scores: the boundary stays, the rows move, and with up to three 
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
-from rosenblatt.encoding.frames import Column
-from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.labels import winners
-from rosenblatt.plot.examples import Examples, dense
 from rosenblatt.plot.regions import Regions, outlines
+from rosenblatt.plot.rows import LabelledRows, dense
 from rosenblatt.plot.words import shortened
 
 MAX_NUMBERED = 12  # rows
@@ -40,7 +39,7 @@ class View:
     note = ""
     strips: list[str] | None = None  # what the vertical axis names in place of numbers
 
-    def __init__(self, examples: Examples, rows: np.ndarray) -> None:
+    def __init__(self, examples: LabelledRows, rows: np.ndarray) -> None:
         self.examples, self.rows = examples, rows
         self.features, self.labels = examples.features[rows], examples.labels[rows]
         self.is_numbered = len(examples) <= MAX_NUMBERED  # whether each row has its number beside it
@@ -77,26 +76,25 @@ class FeatureView(View):
 
     rows_move = False
 
-    def __init__(self, examples: Examples, rows: np.ndarray, roomy: bool) -> None:
+    def __init__(self, examples: LabelledRows, rows: np.ndarray, roomy: bool) -> None:
         super().__init__(examples, rows)
-        model = examples.model
-        plans, features = model.axis_plans, dense(self.features)
-        self._points = _column_values(plans, features) if plans else features * model.scale + model.offset
-        names = [shortened(plan.column) for plan in plans] or [model.name(at) for at in range(model.width)]
+        units, plans = examples.units, examples.units.axis_plans
+        self._points = _column_values(examples)[rows] if plans else dense(self.features) * units.scale + units.offset
+        names = [shortened(plan.column) for plan in plans] or [units.name(at) for at in range(units.width)]
         few = len(np.unique(rows)) <= 20
         self._limits = _padded(self._points, 0.2 if few else 0.07)
         if few and roomy and not plans:  # The first lines pass close to the origin, so it is shown if it is near.
-            near = np.clip(model.offset, *_padded(self._points, 1.0))
+            near = np.clip(units.offset, *_padded(self._points, 1.0))
             self._limits = _padded(np.r_[self._points, [near]], 0.25)
         self.axis_names = names[0], names[1] if len(names) == 2 else examples.label or "class"
-        notes = [] if model.has_units else ["The axes are the features that the pipeline's earlier steps give."]
+        notes = [] if units.are_known else ["The axes are the features that the pipeline's earlier steps give."]
         if any(plan.marks_gaps for plan in plans):
             notes.append("A gap is drawn at its column's mean. The regions are those of rows without gaps.")
         if len(names) == 1:
-            self.strips = model.classes
+            self.strips = examples.class_names
             spread = 0.0 if few else 0.6 * (rows * 0.6180339887 % 1 - 0.5)
             self._points = np.c_[self._points, self.labels + spread]
-            self._limits = np.c_[self._limits, [-0.6, len(model.classes) - 0.4]]
+            self._limits = np.c_[self._limits, [-0.6, len(self.strips) - 0.4]]
             notes += [] if few else ["Rows are spread up and down only so that they can be seen."]
         self.note = " ".join(notes)
 
@@ -107,12 +105,11 @@ class FeatureView(View):
         return self._limits
 
     def grid(self, side: int) -> np.ndarray:
-        model = self.examples.model
-        values = _grid(self._limits, side).reshape(-1, 2)
-        if model.axis_plans:
-            columns = zip(model.axis_plans, values.T, strict=False)
-            return np.ascontiguousarray(np.hstack([plan.encode(Column(plan.column, cells)) for plan, cells in columns]))
-        return np.ascontiguousarray((values[:, : model.width] - model.offset) / model.scale)
+        units, values = self.examples.units, _grid(self._limits, side).reshape(-1, 2)
+        if units.axis_plans:
+            columns = {plan.column: cells for plan, cells in zip(units.axis_plans, values.T, strict=False)}
+            return np.ascontiguousarray(dense(self.examples.model.features(pd.DataFrame(columns), quiet=True)))
+        return np.ascontiguousarray((values[:, : units.width] - units.offset) / units.scale)
 
     def field(self, limits: np.ndarray, grid_scores: np.ndarray | None) -> np.ndarray:
         assert grid_scores is not None
@@ -123,25 +120,26 @@ class FeatureView(View):
 class TwoClassView(View):
     """The score, or the distance from the plane, against the direction in which the rows vary most."""
 
-    def __init__(self, examples: Examples, rows: np.ndarray, still: bool) -> None:
+    def __init__(self, examples: LabelledRows, rows: np.ndarray, still: bool) -> None:
         super().__init__(examples, rows)
-        model = examples.model
-        length = float(linalg.norm(model.coef[0])) if model.coef is not None else 0.0
-        normal = model.coef[0] / length if model.coef is not None and length else np.zeros(model.width)
+        units, coef = examples.units, examples.model.classifier.coef
+        length = float(linalg.norm(coef[0])) if coef is not None else 0.0
+        normal = coef[0] / length if coef is not None and length else np.zeros(units.width)
         direction = _main_direction(examples.features[examples.sample(_ROWS_FOR_DIRECTION)], normal)
         self._is_still, self._across = still, self.features @ direction
         self._unit = length if still and length else 1.0
         across = "main direction within the plane" if still and length else "main direction of the rows"
-        if direction.max() ** 2 > 0.5 and model.kernel != "precomputed":
-            across += f" (mostly {shortened(model.name(int(direction.argmax())), 30)})"
-        what = "kernel values" if model.kernel == "precomputed" else f"{'scaled ' * model.is_scaled}features"
+        if direction.max() ** 2 > 0.5 and examples.kernel != "precomputed":
+            across += f" (mostly {shortened(units.name(int(direction.argmax())), 30)})"
+        what = "scaled features" if units.is_scaled else "features"
+        what = "kernel values" if examples.kernel == "precomputed" else what
         if still and length:
             self.axis_names = across, "signed distance from the plane"
-            self.note = f"The plane in {model.width:,} {what} is seen edge on, so the boundary is exact."
+            self.note = f"The plane in {units.width:,} {what} is seen edge on, so the boundary is exact."
         else:
             self.axis_names = across, "score"
-            self.note = f"A row's height is its score from all {model.width:,} {what}, so the boundary is exact."
-        self.note += f" A positive score means {shortened(model.classes[1], 24)}."
+            self.note = f"A row's height is its score from all {units.width:,} {what}, so the boundary is exact."
+        self.note += f" A positive score means {shortened(examples.class_names[1], 24)}."
 
     def points(self, scores: np.ndarray) -> np.ndarray:
         return np.c_[self._across, scores[:, 0] / self._unit]
@@ -159,9 +157,9 @@ class TwoClassView(View):
 class ThreeClassView(View):
     """Two differences between three scores settle which is the highest."""
 
-    def __init__(self, examples: Examples, rows: np.ndarray) -> None:
+    def __init__(self, examples: LabelledRows, rows: np.ndarray) -> None:
         super().__init__(examples, rows)
-        first, second, third = (shortened(name, 16) for name in examples.model.classes)
+        first, second, third = (shortened(name, 16) for name in examples.class_names)
         self.axis_names = f"score of {third} − score of {first}", f"score of {second} − mean of the others"
         self.note = "Rows are placed by their three scores, so each is in the region of its prediction."
 
@@ -175,9 +173,9 @@ class ThreeClassView(View):
 class ManyClassView(View):
     """The two principal components of the kept model's scores."""
 
-    def __init__(self, examples: Examples, rows: np.ndarray) -> None:
+    def __init__(self, examples: LabelledRows, rows: np.ndarray) -> None:
         super().__init__(examples, rows)
-        scores = examples.scores(self.features)
+        scores = examples.model.scores_of(self.features)
         scores = scores - scores.mean(axis=1, keepdims=True)  # What all classes share decides nothing.
         axes = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False).Vh[:2]
         self._axes = np.zeros((scores.shape[1], 2))
@@ -192,13 +190,13 @@ class ManyClassView(View):
         return scores @ self._axes
 
 
-def choose_view(examples: Examples, rows: np.ndarray, for_updates: bool = False) -> View:
-    model = examples.model
-    if model.has_own_axes:
+def choose_view(examples: LabelledRows, rows: np.ndarray, for_updates: bool = False) -> View:
+    count = len(examples.class_names)
+    if examples.has_own_axes:
         return FeatureView(examples, rows, roomy=for_updates)
-    if len(model.classes) == 2:
+    if count == 2:
         return TwoClassView(examples, rows, still=not for_updates)
-    return ThreeClassView(examples, rows) if len(model.classes) == 3 else ManyClassView(examples, rows)
+    return ThreeClassView(examples, rows) if count == 3 else ManyClassView(examples, rows)
 
 
 def stretched(lines: list[np.ndarray], limits: np.ndarray) -> list[np.ndarray]:
@@ -206,17 +204,12 @@ def stretched(lines: list[np.ndarray], limits: np.ndarray) -> list[np.ndarray]:
     return [limits[0] + line * (limits[1] - limits[0]) for line in lines]
 
 
-def _column_values(plans: list[NumberPlan], features: np.ndarray) -> np.ndarray:
-    """The numbers that gave these features. One beyond the last knot is put there, where it scores the same."""
-    values, start = [], 0
-    for plan in plans:
-        if plan.knots:
-            ramps = features[:, start : start + len(plan.centres)] * plan.spread + plan.centres
-            values.append(plan.knots[0] + ramps @ np.diff(plan.knots))
-        else:
-            values.append(features[:, start] * plan.scale + plan.offset)
-        start += plan.width
-    return np.column_stack(values)
+def _column_values(examples: LabelledRows) -> np.ndarray:
+    """The numbers of the columns that are the axes, with a gap at its column's mean."""
+    assert examples.model.encoding is not None
+    plans, columns = examples.units.axis_plans, examples.model.encoding.columns(examples.table)
+    numbers = np.column_stack([plan.numbers(column) for plan, (_, column) in zip(plans, columns, strict=False)])
+    return np.where(np.isnan(numbers), [plan.fill for plan in plans], numbers)
 
 
 def _padded(points: np.ndarray, share: float) -> np.ndarray:

@@ -8,14 +8,14 @@ from matplotlib.patches import Patch
 from rosenblatt.model.explaining.effects import ColumnCurve
 from rosenblatt.plot.drawing import Chart, line_key, within
 from rosenblatt.plot.fonts import Fonts, columns, wrapped
-from rosenblatt.plot.measures import Columns, Weights
+from rosenblatt.plot.learnt import ImportantColumns, TopWeights, spread_out
 from rosenblatt.plot.palette import FAINT, INK, NEGATIVE, POSITIVE, colour
 from rosenblatt.plot.words import number, shortened
 
 CURVES_ACROSS = 3
 
 
-def draw_importance(chart: Chart, ranked: Columns) -> None:
+def draw_importance(chart: Chart, ranked: ImportantColumns) -> None:
     ax, values = chart.ax, np.nan_to_num(ranked.values)
     ax.barh(range(len(values)), values, height=0.7, color=FAINT)
     for row, (value, tendency) in enumerate(zip(values, ranked.tendencies, strict=True)):
@@ -26,7 +26,8 @@ def draw_importance(chart: Chart, ranked: Columns) -> None:
     ax.set_xlim(0, 2 * values.max() or 1)  # The right half is for the words.
     chart.name_axes("importance", "")
     _name_rows(chart, ranked.names)
-    chart.head("Columns, by how far they move the score", [*ranked.notes, "An arrow points to the class favoured."])
+    arrows = ["An arrow points to the class favoured."] if any(each.by_class for each in ranked.tendencies) else []
+    chart.head("Columns, by how far they move the score", [*ranked.notes, *arrows])
 
 
 def draw_curves(figure: SubFigure, curves: list[ColumnCurve], classes: list[str], notes: list[str]) -> None:
@@ -35,11 +36,14 @@ def draw_curves(figure: SubFigure, curves: list[ColumnCurve], classes: list[str]
     grid = figure.subplots(-(-len(curves) // across), across, sharey=True, squeeze=False).ravel()
     for at, (ax, curve) in enumerate(zip(grid, curves, strict=False)):
         ax.axhline(0, color=FAINT, lw=0.6)
+        places, ticks = spread_out(curve.values)
         for plane, scores in enumerate(curve.scores):
-            ax.plot(curve.values, scores, color=colour(plane), marker="o", ms=2.5, gid=f"curve-{plane}")
+            ax.plot(places, scores, color=colour(plane), marker="o", ms=2.5, gid=f"curve-{plane}")
         ax.tick_params(labelsize=8)
         ax.locator_params(axis="x", nbins=4)
-        Chart(ax, fonts).name_axes(within(curve.column, 28), "adds to the score" * (at % across == 0))
+        if ticks:
+            ax.set_xticks([place for place, _ in ticks], [text for _, text in ticks])
+        Chart(ax, fonts).name_axes(within(curve.column, 28), "" if at % across else "adds to the score")
     for ax in grid[len(curves) :]:
         ax.remove()
     fonts.write(figure.suptitle("", fontsize=9, color=FAINT), wrapped(" ".join(notes), 110))
@@ -50,7 +54,7 @@ def draw_curves(figure: SubFigure, curves: list[ColumnCurve], classes: list[str]
             fonts.write(text, within(name, 18))
 
 
-def draw_weights(chart: Chart, weights: Weights, classes: list[str]) -> None:
+def draw_weights(chart: Chart, weights: TopWeights, classes: list[str]) -> None:
     (_draw_bars if len(classes) == 2 else _draw_table)(chart, weights, classes)
     _name_rows(chart, weights.names)
     chart.head(weights.title, weights.notes)
@@ -63,7 +67,7 @@ def _name_rows(chart: Chart, names: list[str]) -> None:
     chart.ax.tick_params(axis="y", length=0)
 
 
-def _draw_bars(chart: Chart, weights: Weights, classes: list[str]) -> None:
+def _draw_bars(chart: Chart, weights: TopWeights, classes: list[str]) -> None:
     ax, values = chart.ax, weights.values[:, 0]
     bars = ax.barh(range(len(values)), values, height=0.7, color=[POSITIVE if v > 0 else NEGATIVE for v in values])
     ax.bar_label(bars, [number(value, 3) for value in values], padding=3, fontsize=8, color=FAINT)
@@ -75,7 +79,7 @@ def _draw_bars(chart: Chart, weights: Weights, classes: list[str]) -> None:
     chart.legend([(Patch(color=POSITIVE), f"towards {classes[1]}"), (Patch(color=NEGATIVE), f"towards {classes[0]}")])
 
 
-def _draw_table(chart: Chart, weights: Weights, classes: list[str]) -> None:
+def _draw_table(chart: Chart, weights: TopWeights, classes: list[str]) -> None:
     ax, values = chart.ax, weights.values
     reach = np.abs(values).max(initial=0) or 1
     colours = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "white", POSITIVE])

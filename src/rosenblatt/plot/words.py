@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Iterable
 
-from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.model.model import Model
 from rosenblatt.wording import counted
 
 _KEPT = {
@@ -35,12 +36,26 @@ def row_number(row: int) -> str:
     return f"row {row + 1:,}"
 
 
-def kept(perceptron: BasePerceptron) -> str:
+def class_names(model: Model) -> list[str]:
+    return [shortened(label) for label in model.classes]
+
+
+def kept(classifier: Classifier) -> str:
     """Which weights a model holds."""
-    return _KEPT[getattr(perceptron, "kept_", "last")]
+    return _KEPT[classifier.attributes.get("kept_", "last")]
 
 
-def outcome(perceptron: BasePerceptron) -> str:
+def outcome(classifier: Classifier) -> str:
     """How training ended."""
-    verb = "Converged" if perceptron.converged_ else "Stopped without converging"
-    return f"{verb} after {counted(perceptron.n_iter_, 'epoch')} and {counted(perceptron.n_updates_, 'update')}"
+    fit = classifier.attributes
+    verb = "Converged" if fit["converged_"] else "Stopped without converging"
+    return f"{verb} after {counted(fit['n_iter_'], 'epoch')} and {counted(fit['n_updates_'], 'update')}"
+
+
+def agreement_name(classifier: Classifier) -> str:
+    """What the rule holds against the margin."""
+    return "lead over the best rival" if is_joint(classifier) else "y·score"
+
+
+def is_joint(classifier: Classifier) -> bool:
+    return len(classifier.classes) > 2 and classifier.arguments["multiclass"] == "joint"

@@ -1,55 +1,56 @@
-"""How well a model does on some rows, and where it fails. Every heading says which rows they are."""
+"""How well a model does on some rows. Every heading says which rows they are."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from rosenblatt.encoding.frames import Table
 from rosenblatt.errors import InputError, argument, in_callers_words
-from rosenblatt.fitting.inputs import Matrix
-from rosenblatt.model.pipelines import Scored
-from rosenblatt.pages.report.markup import Html, Json, joined, notes, table, tag, tinted
-from rosenblatt.pages.report.names import RowNames
-from rosenblatt.plot.examples import Fitted
-from rosenblatt.plot.palette import NEGATIVE, POSITIVE
-from rosenblatt.plot.predictions import Predictions
-from rosenblatt.plot.words import number, shortened
+from rosenblatt.model.measure_lines import headline
+from rosenblatt.model.measures import Measures, Scored, ScoredRows
+from rosenblatt.model.model import Model
+from rosenblatt.pages.report.names import RowNamer
+from rosenblatt.plot.predictions import RowPredictions, predicted_and_measured
+from rosenblatt.plot.rows import LabelledRows
+from rosenblatt.plot.words import class_names, number, shortened
 from rosenblatt.wording import counted, percent
 
-MAX_CONFUSION = 30  # classes
-MAX_ERRORS = 10
-REASONS = 3
+MAX_MATRIX = 12  # classes
+MAX_CONFUSIONS = 20
 _BINS = 10
 _UNKNOWN = "(a class not in training)"
 
 
 @dataclass
-class Tested:
-    """Labelled rows with their predictions."""
-
-    model: Fitted
-    X: Table
+class MeasuredRows:
+    model: Model
+    table: Table
     labels: np.ndarray  # class numbers; one past the last for a label that the model does not know
-    predictions: Predictions
-    place: Callable[[int], str]
+    predictions: RowPredictions
+    measures: Measures
+    place: RowNamer
     title: str  # such as "the 100 training rows"
     sample_weight: np.ndarray | None
     is_held_out: bool = False
 
     @classmethod
-    def held_out(cls, model: Fitted, scored: Scored) -> Self:
-        rows, planes = scored.rows, 1 if len(model.classes) == 2 else len(model.classes)
+    def given(cls, examples: LabelledRows, place: RowNamer, title: str) -> Self:
+        return cls(examples.model, examples.table, examples.labels, *examples.outcome, place, title, examples.weights)
+
+    @classmethod
+    def held_out(cls, model: Model, scored: Scored, place: RowNamer) -> Self:
+        rows, count = scored.rows, len(model.classes)
+        planes = 1 if count == 2 else count
         if not len(rows.y) or np.size(scored.scores) != len(rows.y) * planes:
             raise InputError(f"held_out must have rows, each with {counted(planes, 'score')}.")
-        labels = pd.Index(model.perceptron.classes_.tolist()).get_indexer(rows.y) % (len(model.classes) + 1)
-        predictions = Predictions.of(scored.scores, scored.probabilities)
+        labels = pd.Index(model.classes).get_indexer(rows.y) % (count + 1)
+        block = ScoredRows(labels, np.reshape(scored.scores, (-1, planes)), scored.probabilities, rows.weights)
+        outcome = predicted_and_measured(model.classes, [block], [_UNKNOWN] if labels.max() == count else [])
         title = f"{counted(len(labels), 'row')} ({scored.title})"
-        return cls(model, rows.X, labels, predictions, RowNames(rows.places), title, rows.weights, is_held_out=True)
+        return cls(model, rows.X, labels, *outcome, place, title, rows.weights, is_held_out=True)
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -62,22 +63,88 @@ class Tested:
 
     @property
     def counted_rows(self) -> str:
-        return self.title + ", by weight" * self.is_weighted
+        return f"{self.title}, by weight" if self.is_weighted else self.title
+
+    @property
+    def headline(self) -> list[str]:
+        """The terminal's own words. The last line is the accuracy."""
+        return headline(self.measures, "Accuracy", f" on {self.counted_rows}")
 
     @property
     def wrong(self) -> np.ndarray:
         return np.asarray(self.predictions.classes != self.labels)
 
-    @property
+    @cached_property
     def class_names(self) -> list[str]:
-        return [*self.model.classes, _UNKNOWN]
+        return [*class_names(self.model), _UNKNOWN]
 
 
-def accuracy_line(tested: Tested) -> str:
-    right, wrong = np.bincount(tested.wrong, tested.weights, 2)
-    sizes = np.bincount(tested.labels, tested.weights)
-    accuracy, baseline = _share(right, wrong), percent(sizes.max() / sizes.sum())
-    return f"Accuracy {accuracy} on {tested.counted_rows}; always guessing the commonest class: {baseline}"
+class ConfusionTable(NamedTuple):
+    rows: str  # which ones
+    unit: str
+    predicted: list[str]
+    matrix: list[tuple[str, list[tuple[str, float]]]]  # for each true class, its counts and their shares of its rows
+    commonest: list[list[str]]  # in place of a matrix that would be too wide
+
+
+class ThresholdControl(NamedTuple):
+    quantity: str
+    notes: list[str]
+    own: int  # the position of the model's own threshold
+    texts: list[dict[str, str]]  # the table's texts at each position, by their cells' ids
+
+
+class CalibrationChart(NamedTuple):
+    names: list[str]  # of the axes
+    points: list[list[float]]  # for each bin its mean probability, the share that came true, and its rows
+    rows: list[list[str]]
+    notes: list[str]
+
+
+class AccuracySection(NamedTuple):
+    heading: str
+    rows: str
+    answer: list[str]
+    notes: list[str]
+    confusion: ConfusionTable
+    threshold: ThresholdControl | None
+    calibration: CalibrationChart | None
+
+
+def accuracy_section(measured: MeasuredRows) -> AccuracySection:
+    notes = ["A model does better on the rows that it was trained on than it will on new ones."]
+    if measured.is_held_out:
+        notes = ["Each of these rows was scored by a model that was not trained on it, as a new row will be."]
+    if measured.is_weighted:
+        notes.append("Each row counts by its weight, so the counts are sums of weights.")
+    subject = "Accuracy"
+    if measured.measures.rare_class is not None:
+        subject = "Ranking and accuracy"
+        notes.append(
+            "AUC is the chance that a row of the rare class is ranked before another; guessing gets 0.5. Average "
+            "precision is the mean precision as the threshold takes in each row of that class."
+        )
+    return AccuracySection(
+        f"{subject} on {'held-out rows' if measured.is_held_out else measured.title}",
+        measured.counted_rows,
+        measured.headline,
+        notes,
+        confusion_table(measured),
+        _threshold_control(measured) if len(measured.model.classes) == 2 else None,
+        _calibration_chart(measured),
+    )
+
+
+def confusion_table(measured: MeasuredRows) -> ConfusionTable:
+    measures, names, count = measured.measures, measured.class_names, len(measured.model.classes)
+    found = ConfusionTable(measured.counted_rows, "weight" if measured.is_weighted else "rows", names[:count], [], [])
+    if count > MAX_MATRIX:
+        commonest = measures.commonest_confusions(MAX_CONFUSIONS)
+        found.commonest.extend([shortened(true), shortened(other), _amount(rows)] for true, other, rows in commonest)
+    else:
+        for name, line in zip(names, measures.confusion[:, :count], strict=False):
+            found.matrix.append((name, [(_amount(size), size / (line.sum() or 1)) for size in line]))
+    return found
 
 
 def _share(part: float, rest: float) -> str:
@@ -89,52 +156,41 @@ def _amount(weight: float) -> str:
     return f"{weight:,.0f}" if 1000 <= weight < 1e15 else number(weight, 4)
 
 
-def confusion(tested: Tested) -> Html:
-    names, count = tested.class_names, len(tested.model.classes)
-    heading = tag("h3", f"Confusion matrix of {tested.counted_rows}")
-    pairs, pair_of_row = np.unique(tested.labels * count + tested.predictions.classes, return_inverse=True)
-    sizes = np.bincount(pair_of_row, tested.weights)
-    true, predicted = np.divmod(pairs, count)
-    if count > MAX_CONFUSION:
-        commonest = [at for at in np.argsort(-sizes, kind="stable") if true[at] != predicted[at]][:MAX_CONFUSION]
-        rows = [[names[true[at]], names[predicted[at]], _amount(sizes[at])] for at in commonest]
-        head = ["true", "predicted", "weight" if tested.is_weighted else "rows"]
-        note = f"{count:,} classes are too many for a matrix. "
-        note += "These are the commonest confusions." if rows else "No row is misclassified."
-        return joined([heading, notes([note]), table(head, rows, "confusions") if rows else ""])
-    matrix = np.zeros((max(count, true.max() + 1), count))
-    matrix[true, predicted] = sizes
-
-    def cell(own: int, other: int) -> Html:
-        size = matrix[own, other]
-        if not size:
-            return tag("td", "0", class_="none")
-        return tinted(_amount(size), NEGATIVE if own == other else POSITIVE, 0.3 + 0.7 * size / matrix[own].sum())
-
-    rows = [[names[own], *(cell(own, other) for other in range(count))] for own in range(len(matrix))]
-    return joined([heading, table(["true ↓ predicted →", *names[:count]], rows, "confusion")])
-
-
-def threshold_data(tested: Tested) -> Json:
-    """The table's texts at each threshold, by their cells' ids. Without probabilities it is one on the score."""
-    _, scores, probabilities = tested.predictions
+def _threshold_control(measured: MeasuredRows) -> ThresholdControl:
+    """Without probabilities, the threshold is one on the score."""
+    predicted, scores, probabilities = measured.predictions
+    attributes, notes = measured.model.classifier.attributes, []
     if probabilities is None:
-        values, own = scores, 0.0
-        rounded = [float(f"{score:.3g}") for score in np.quantile(scores, np.linspace(0, 1, 101))]
-        thresholds = np.union1d(rounded, [own])
+        values, own, thresholds = scores, 0.0, _round_quantiles(scores, 3)
     else:
-        values, own, thresholds = probabilities, 0.5, np.arange(101) / 100
+        values, own, thresholds = probabilities, attributes.get("threshold_", 0.5), np.arange(101) / 100
+        if measured.measures.rare_class is not None:  # Nearly all rows may lie within one of those steps.
+            thresholds = np.union1d(thresholds, _round_quantiles(probabilities, 2))
+        if "decision_" in attributes:
+            notes.append(f"The model has its own threshold, {number(own, 3)}, and Reset goes back to it.")
+        notes.append(
+            in_callers_words(f"To act on another threshold, give {argument('threshold')} when you train or predict.")
+        )
+    thresholds = np.union1d(thresholds, [own])
+    at_own = int(np.searchsorted(thresholds, own))
     reached = np.searchsorted(thresholds, values, side="right")
-    cells = np.bincount(reached * 3 + tested.labels, tested.weights, 3 * len(thresholds) + 3).reshape(-1, 3)
+    # At the model's own threshold the counts are those of its predictions, however a probability was rounded.
+    reached = np.where(predicted == 1, np.maximum(reached, at_own + 1), np.minimum(reached, at_own))
+    cells = np.bincount(reached * 3 + measured.labels, measured.weights, 3 * len(thresholds) + 3).reshape(-1, 3)
     below, above = cells.cumsum(axis=0)[:-1], cells[::-1].cumsum(axis=0)[::-1][1:]
-    return {"own": int(np.searchsorted(thresholds, own)), "texts": list(map(_outcomes, thresholds, below, above))}
+    quantity = "the score" if probabilities is None else "its probability"
+    return ThresholdControl(quantity, notes, at_own, list(map(_outcomes, thresholds, below, above)))
+
+
+def _round_quantiles(values: np.ndarray, digits: int) -> np.ndarray:
+    return np.array([float(f"{value:.{digits}g}") for value in np.quantile(values, np.linspace(0, 1, 101))])
 
 
 def _outcomes(threshold: float, below: np.ndarray, above: np.ndarray) -> dict[str, str]:
     """From the weight on each side of a threshold: of each class, and of labels that the model does not know."""
     (rejected, missed, unknown_below), (false_alarms, found, unknown_above) = below, above
     return {
-        "threshold-value": number(threshold),
+        "threshold-value": number(threshold, 3),
         "true-positives": _amount(found),
         "false-negatives": _amount(missed),
         "false-positives": _amount(false_alarms),
@@ -145,91 +201,32 @@ def _outcomes(threshold: float, below: np.ndarray, above: np.ndarray) -> dict[st
     }
 
 
-def threshold_words(tested: Tested) -> dict[str, str]:
-    """What the page says around the threshold."""
-    negative, positive = tested.model.classes
-    known = tested.predictions.probabilities is not None
-    use = in_callers_words(f"To act on another threshold, give {argument('threshold')} when you predict or evaluate.")
-    return {
-        "rows": tested.counted_rows,
-        "negative": negative,
-        "positive": positive,
-        "quantity": "its probability" if known else "the score",
-        "advice": use * known,
-    }
-
-
-def calibration(tested: Tested) -> tuple[Json, Html]:
-    """Bins of probability, each with the share of its rows that came true: the chart's data, and the words."""
-    probabilities, classes = tested.predictions.probabilities, tested.model.classes
+def _calibration_chart(measured: MeasuredRows) -> CalibrationChart | None:
+    probabilities, classifier = measured.predictions.probabilities, measured.model.classifier
     if probabilities is None:
-        return None, Html()
-    two = len(classes) == 2
-    hits = tested.labels == 1 if two else ~tested.wrong
-    bins = np.minimum((probabilities * _BINS).astype(int), _BINS - 1)
-    points, rows = [], []
-    for at in np.unique(bins[tested.weights > 0]).tolist():
-        inside = bins == at
-        mean, share = (float(np.average(v[inside], weights=tested.weights[inside])) for v in (probabilities, hits))
-        count = int(inside.sum())
-        points.append([round(mean, 4), round(share, 4), count])
-        rows.append([f"{at / _BINS:.0%} to {(at + 1) / _BINS:.0%}", f"{count:,}", f"{mean:.1%}", percent(share)])
-    of = shortened(classes[1], 24)
-    names = (
-        [f"probability of {of}", f"share that are {of}"] if two else ["probability of the prediction", "share right"]
-    )
-    meaning = (
+        return None
+    hits, names = ~measured.wrong, ["probability of the prediction", "share right"]
+    if len(classifier.classes) == 2:
+        positive = shortened(measured.class_names[1], 24)
+        hits, names = measured.labels == 1, [f"probability of {positive}", f"share that are {positive}"]
+    edges = _bin_edges(measured.measures)
+    bins = np.searchsorted(edges[1:-1], probabilities, side="right")
+    notes = [
         "Probabilities that can be trusted lie on the diagonal. A larger dot has more rows; small ones stray by chance."
-    )
-    if tested.model.perceptron.class_weight:
-        meaning += " The classes were given weights in training, which shifts the probabilities towards the heavier."
-    listing = tag("details", tag("summary", "The numbers"), table([names[0], "rows", "mean", names[1]], rows, "bins"))
-    heading = tag("h3", f"Calibration on {tested.counted_rows}")
-    parts = [heading, tag("div", id="calibration"), notes([meaning]), listing]
-    return {"names": names, "points": points}, tag("div", *parts)
-
-
-def surest_errors(tested: Tested) -> Html:
-    predicted, scores, probabilities = tested.predictions
-    wrong, names, two = np.flatnonzero(tested.wrong), tested.class_names, len(tested.model.classes) == 2
-    if not len(wrong):
-        return Html()
-    head = ["row", "true", "predicted", "score" if two else "lead"]
-    sureness = np.abs(scores[wrong])
-    if probabilities is not None:
-        sureness = np.where(two & (predicted[wrong] == 0), 1 - probabilities[wrong], probabilities[wrong])
-    order = np.lexsort((-np.abs(scores[wrong]), -sureness))[:MAX_ERRORS]
-    chosen = wrong[order]
-    rows = [
-        [tested.place(at), names[tested.labels[at]], names[predicted[at]], number(scores[at], 3)]
-        for at in chosen.tolist()
     ]
-    sentences = [f"The {len(chosen)} surest of {len(wrong):,} errors."] * (len(wrong) > len(chosen))
-    sentences.append("An error is a row whose prediction is wrong. Check the labels of these first.")
-    sentences.append(f"A positive score means {names[1]}." if two else "The lead is the winning score less the next.")
-    if probabilities is not None:
-        head.append("probability")
-        rows = [[*row, f"{min(share, 0.999):.1%}"] for row, share in zip(rows, sureness[order], strict=True)]
-        sentences.append("The probability is that of the predicted class.")
-    if (found := tested.model.reasons(_some_rows(tested.X, chosen), REASONS, predicted[chosen])) is not None:
-        head.append("reasons")
-        rows = [[*row, _chips(reasons)] for row, reasons in zip(rows, found, strict=True)]
-        sentences.append("The reasons are what speaks most for that class, by the weights of the final model.")
-    elif tested.model.coef is None:
-        sentences.append("A kernel or a vote has no weights for columns, and so gives no reasons.")
-    return joined(
-        [tag("h3", f"The surest errors on {tested.title}"), table(head, rows, "errors stacked"), notes(sentences)]
-    )
+    if classifier.arguments["class_weight"] and "offsets_" not in classifier.attributes:
+        notes.append("The classes were given weights in training, which shifts the probabilities towards the heavier.")
+    chart = CalibrationChart(names, [], [], notes)
+    for at in np.unique(bins[measured.weights > 0]).tolist():
+        inside = bins == at
+        mean, share = (float(np.average(v[inside], weights=measured.weights[inside])) for v in (probabilities, hits))
+        count, span = int(inside.sum()), " to ".join(f"{100 * edge:.3g}%" for edge in edges[at : at + 2])
+        chart.points.append([round(mean, 4), round(share, 4), count])
+        chart.rows.append([span, f"{count:,}", f"{mean:.1%}", percent(share)])
+    return chart
 
 
-def _some_rows(X: Matrix, rows: np.ndarray) -> Table:
-    if isinstance(X, list | tuple):
-        return [X[row] for row in rows]
-    if isinstance(X, pd.DataFrame | pd.Series):
-        return X.iloc[rows]
-    return X.tocsr()[rows] if sparse.issparse(X) else X[rows]
-
-
-def _chips(reasons: list[str]) -> Html:
-    chips = [part for reason in reasons for part in (tag("span", shortened(reason), class_="reason"), " ")]
-    return joined(chips or ["none stands out"])
+def _bin_edges(measures: Measures) -> np.ndarray:
+    """Tenths, and where a class is rare, finer bins at the end where most rows lie."""
+    edges, fine = np.arange(_BINS + 1) / _BINS, np.array([0.005, 0.01, 0.02, 0.05])
+    return edges if measures.rare_class is None else np.union1d(edges, fine if measures.rare_class else 1 - fine)

@@ -6,42 +6,50 @@ from collections.abc import Callable, Sequence
 from rosenblatt.plot.words import row_number, shortened
 from rosenblatt.reading.dataset import Places
 
+RowNamer = Callable[[int], str]
+
 _PLACE = re.compile(r"(.*)(, \w+ [\d,]+)", re.DOTALL)  # such as "data/iris.csv, line 12"
 _SEPARATOR = re.compile(r"[/\\](?=[^/\\])")
+_WORD_START = r"(?<![^\s\"'(])"
 
 
-class RowNames:
-    """Names a row as `place` does, but a file by its last name. Files that share one are numbered."""
+class FileNames:
+    """Names each file that these places lie in by its last name. Files that share one are numbered."""
 
-    def __init__(self, place: Callable[[int], str] | None) -> None:
-        self._place = place or row_number
-        if isinstance(place, Places):
-            self.paths = [phrase.rpartition(", ")[0] for phrase in place.files]
-        else:
-            self.paths = [found[1]] if (found := _PLACE.fullmatch(str(self._place(0)))) else []
+    def __init__(self, *places: RowNamer | None) -> None:
         namesakes: dict[str, list[str]] = {}
-        for path in self.paths:
+        for path in dict.fromkeys(path for place in places for path in paths_of(place)):
             namesakes.setdefault(_last_name(path), []).append(path)
-        self.files = {
+        self._names = {
             path: f"{name} ({number})" if len(paths) > 1 else name
             for name, paths in namesakes.items()
             for number, path in enumerate(paths, 1)
         }
 
-    def __call__(self, row: int) -> str:
-        name = str(self._place(row))
-        if found := _PLACE.fullmatch(name):
-            return shortened(self.files.get(found[1]) or _last_name(found[1])) + found[2]
-        return shortened(name, 80)
+    def of_file(self, path: str) -> str:
+        return self._names.get(path) or _last_name(path)
+
+    def of_rows(self, place: RowNamer | None) -> RowNamer:
+        def name_of(row: int) -> str:
+            name = str((place or row_number)(row))
+            found = _PLACE.fullmatch(name)
+            return shortened(self.of_file(found[1])) + found[2] if found else shortened(name, 80)
+
+        return name_of
+
+    def in_lines(self, lines: Sequence[str]) -> list[str]:
+        """The lines with these files by their names, and without their folders wherever one starts a word."""
+        folders = {path[: each.end()]: "" for path in self._names for each in _SEPARATOR.finditer(path) if each.start()}
+        if not (changes := folders | self._names):
+            return list(lines)
+        longest_first = "|".join(map(re.escape, sorted(changes, key=len, reverse=True)))
+        return [re.sub(f"{_WORD_START}(?:{longest_first})", lambda found: changes[found[0]], line) for line in lines]
 
 
-def without_folders(lines: Sequence[str], paths: Sequence[str]) -> list[str]:
-    """The lines without the folders of these paths, wherever one starts a word."""
-    folders = {path[: each.end()] for path in paths for each in _SEPARATOR.finditer(path) if each.start()}
-    if not folders:
-        return list(lines)
-    longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
-    return [re.sub(rf"(?<![^\s\"'(])(?:{longest_first})", "", line) for line in lines]
+def paths_of(place: RowNamer | None) -> list[str]:
+    if isinstance(place, Places):
+        return [phrase.rpartition(", ")[0] for phrase in place.files]
+    return [found[1]] if place and (found := _PLACE.fullmatch(str(place(0)))) else []
 
 
 def _last_name(path: str) -> str:

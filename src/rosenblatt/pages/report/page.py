@@ -1,44 +1,47 @@
-"""Putting the report together as one file."""
+"""Gathering what the report shows. Its layout is in templates/report."""
 
 import os
-from collections.abc import Callable, Sequence
-from importlib.resources import files
-from string import Template
+from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from rosenblatt.atomic import replacing
 from rosenblatt.encoding.frames import Table
 from rosenblatt.errors import InputError
-from rosenblatt.fitting.inputs import checked_sample_weight
-from rosenblatt.model.pipelines import Model, Scored
-from rosenblatt.pages.report import accuracy, payload, tables
-from rosenblatt.pages.report.accuracy import Tested
-from rosenblatt.pages.report.markup import Html, Json, joined, notes, tag
-from rosenblatt.pages.report.names import RowNames, without_folders
-from rosenblatt.pages.report.settings import settings_list
-from rosenblatt.pages.report.summary import summary_lines, summary_list
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.model.measures import Scored
+from rosenblatt.model.model import AnyModel
+from rosenblatt.pages.rendering import Json, size_in_page, write_page
+from rosenblatt.pages.report import payload, tables
+from rosenblatt.pages.report.accuracy import MeasuredRows, accuracy_section, confusion_table
+from rosenblatt.pages.report.arithmetic import Arithmetic
+from rosenblatt.pages.report.disclosure import Disclosure
+from rosenblatt.pages.report.errors import surest_errors
+from rosenblatt.pages.report.names import FileNames, RowNamer, paths_of
+from rosenblatt.pages.report.settings import settings_of
+from rosenblatt.pages.report.summary import fingerprint_of, own_summary, summary_items, title_of
 from rosenblatt.pages.report.verdict import verdict_section
-from rosenblatt.plot.examples import Examples, Fitted
-from rosenblatt.plot.measures import LearningCurve, agreement_name
+from rosenblatt.plot.learnt import MAX_PLANES, LearningCurve
+from rosenblatt.plot.palette import colour
 from rosenblatt.plot.playback import Playback
+from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.scene import Scene
-from rosenblatt.plot.words import number, shortened
+from rosenblatt.plot.words import agreement_name, number
 from rosenblatt.wording import counted
 
 MAX_UPDATES = 2_000
 MAX_DATA_BYTES = 3_500_000
-_SCRIPTS = ["axes.js", "picture.js", "charts.js", "player.js", "threshold.js", "page.js"]
 
 
 def report(
-    model: Model,
+    model: AnyModel,
     X: Table,
     y: ArrayLike,
     path: str | os.PathLike[str],
     *,
+    report_rows: bool = False,
+    textbook: bool = False,
     summary: Sequence[str] | None = None,
-    place: Callable[[int], str] | None = None,
+    place: RowNamer | None = None,
     sample_weight: ArrayLike | None = None,
     held_out: Scored | None = None,
 ) -> None:
@@ -49,117 +52,84 @@ def report(
 
     Parameters
     ----------
-    model : a fitted `Perceptron` or `DualPerceptron`, or a `Pipeline` that ends in one.
+    model : a `Model`, a model file, a fitted `Perceptron` or `DualPerceptron`, or a `Pipeline` that ends in one.
+    report_rows : put the values of single rows into the page. Without it the page holds none, and no rare category or
+        word, unless the model has only one or two columns of numbers, which the picture plots.
+    textbook : put in only the values that each update's arithmetic needs.
     summary : lines of text for the top of the page, in place of the report's own. An indented one is a detail.
     place : a function from a row's position in X to its name, in place of "row 1", "row 2", ...
     sample_weight : how much each row of X counts in the accuracy, the confusion matrix and the calibration.
     held_out : how `train` passes the rows that it held out. They lead the page, and X and y are the training rows.
     """
-    examples, names = Examples.of(model, X, y), RowNames(place)
-    weights = None if sample_weight is None else checked_sample_weight(sample_weight, len(examples))
-    if weights is not None and not weights.any():
-        raise InputError("Every sample_weight is 0, so there is nothing to measure.")
-    fitted, scene = examples.model, Scene.of(examples)
-    data: dict[str, Json] = {"scene": payload.scene_data(scene)}
-    data["curve"], curve = _learning_curve(fitted)
-    ranking = fitted.ranking(examples.features)
-    data["curves"], columns = tables.columns_section(fitted, ranking)
-    data["player"], player = _player(examples, names, MAX_DATA_BYTES - payload.size(data))
+    for name, value in {"report_rows": report_rows, "textbook": textbook}.items():
+        if value not in (True, False):  # The word "no" must not let the rows in.
+            raise InputError(f"`{name}` must be True or False, not {value!r}.")
+    disclosure = Disclosure(LabelledRows.of(model, X, y, sample_weight), report_rows, textbook)
+    examples, files = disclosure.safe_examples, FileNames(place, held_out.rows.places if held_out else None)
+    classifier, row_name = examples.model.classifier, files.of_rows(place)
+
+    scene, ranking = Scene.of(examples), tables.ranking_of(examples)
+    columns = tables.columns_section(ranking, disclosure)
+    data = {"scene": payload.scene_data(scene, disclosure.shows_rows), "curves": payload.curves_data(columns.curves)}
+    data["curve"], curve_notes = _learning_curve(classifier)
+    data["player"], player_notes = _player(disclosure, row_name, MAX_DATA_BYTES - size_in_page(data))
+
     # A trace is checked against the rows. Without one, nothing says that the model was trained on them.
     kind = "training row" if data["player"] or held_out else "given row"
-    own = Tested(
-        fitted, X, examples.labels, examples.predictions, names, f"the {counted(len(examples), kind)}", weights
-    )
-    tested = own if held_out is None else Tested.held_out(fitted, held_out)
-    data["accuracy"], results = _accuracy(tested)
+    own = leading = MeasuredRows.given(examples, row_name, f"the {counted(len(examples), kind)}")
+    if held_out:
+        leading = MeasuredRows.held_out(examples.model, held_out, files.of_rows(held_out.rows.places))
+    accuracy = accuracy_section(leading)
+    data["accuracy"] = payload.accuracy_data(accuracy)
+    if own.is_weighted:
+        scene.notes.append(f"Here each row counts once. {own.headline[-1]}.")
     if summary is None:
-        summary = [*summary_lines(examples), *dict.fromkeys(map(accuracy.accuracy_line, [tested, own]))]
-    paths = names.paths + (RowNames(held_out.rows.places).paths if held_out else [])
-    lines = without_folders([summary] if isinstance(summary, str) else summary, paths)
-    trained = _filled(
-        "model.html",
-        rows=own.title,
+        summary = [*own_summary(examples), *leading.headline, *(own.headline[-1:] if held_out else [])]
+    lines = disclosure.safe_lines(files.in_lines([summary] if isinstance(summary, str) else summary))
+
+    write_page(
+        "report/page.html",
+        path,
+        title=title_of(examples, [files.of_file(each) for each in paths_of(place)]),
+        fingerprint=fingerprint_of(examples),
+        summary=list(summary_items(lines)),
+        disclosure=disclosure.sentence(),
+        classes=examples.class_names,
+        palette=list(map(colour, range(MAX_PLANES))),
+        leads_with_accuracy=bool(held_out) or own.measures.rare_class is not None,
+        accuracy=accuracy,
+        errors=surest_errors(leading, disclosure),
+        columns=columns,
+        player_notes=player_notes,
+        gram=tables.gram_table(examples) if data["player"] and disclosure.shows_steps else None,
+        own_rows=own.title,
         scene_title=scene.title,
-        scene_notes=notes(
-            scene.notes + [f"Here each row counts once. {accuracy.accuracy_line(own)}."] * own.is_weighted
-        ),
-        confusion=tag("div", accuracy.confusion(own), id="training-confusion") if held_out else "",
+        scene_notes=scene.notes,
+        training_confusion=confusion_table(own) if held_out else None,
+        settings=settings_of(classifier),
+        verdict=verdict_section(examples, row_name if disclosure.shows_rows else None),
+        weights=tables.weights_table(ranking, disclosure, row_name),
+        curve_notes=curve_notes,
+        data=data,
     )
-    page = _filled(
-        "page.html",
-        title=_title(examples, names),
-        styles=Html(_asset("styles.css")),
-        summary=summary_list(lines),
-        sections=joined([results, columns, player, trained] if held_out else [player, trained, results, columns]),
-        settings=settings_list(fitted),
-        rows=own.title,
-        verdict=verdict_section(examples, names),
-        weights=tables.weights_section(fitted, ranking, names),
-        curve=curve,
-        data=Html(payload.as_json(data)),
-        script=Html("\n".join(map(_asset, _SCRIPTS))),
-    )
-    with replacing(path) as temporary:
-        temporary.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _title(examples: Examples, names: RowNames) -> str:
-    """The data comes first, since a tab shows only the start."""
-    model, data = examples.model, [shortened(name, 40) for name in names.files.values()]
-    source = (data[0] + f" and {len(data) - 1:,} more" * (len(data) > 1)) if data else counted(len(examples), "row")
-    target = examples.label or (
-        " or ".join(model.classes) if len(model.classes) < 4 else f"{len(model.classes):,} classes"
-    )
-    kernel = f", {model.kernel} kernel" if model.kernel in ("rbf", "poly") else ""
-    return f"{source}: {shortened(target, 40)}{kernel}"
-
-
-def _accuracy(tested: Tested) -> tuple[Json, Html]:
-    two = len(tested.model.classes) == 2
-    points, calibration = accuracy.calibration(tested)
-    sentences = [
-        "Each of these rows was scored by a model that was not trained on it, so they tell what to expect of new rows."
-        if tested.is_held_out
-        else "A model does better on the rows that it was trained on than it will on new ones."
-    ]
-    section = _filled(
-        "accuracy.html",
-        heading="Accuracy on held-out rows" if tested.is_held_out else f"Accuracy on {tested.title}",
-        answer=accuracy.accuracy_line(tested),
-        notes=notes(
-            sentences + ["Each row counts by its weight, so the counts are sums of weights."] * tested.is_weighted
-        ),
-        confusion=accuracy.confusion(tested),
-        threshold=_filled("threshold.html", **accuracy.threshold_words(tested)) if two else "",
-        calibration=calibration,
-        errors=accuracy.surest_errors(tested),
-    )
-    return {"calibration": points, "threshold": accuracy.threshold_data(tested) if two else None}, section
-
-
-def _learning_curve(model: Fitted) -> tuple[Json, Html]:
+def _learning_curve(classifier: Classifier) -> tuple[Json, list[str]]:
     try:
-        curve = LearningCurve.of(model)
+        curve = LearningCurve.of(classifier)
     except InputError as error:
-        return None, tag("p", str(error))
-    margin = f"{number(model.perceptron.margin_, 4)} − " if model.perceptron.margin_ else "−"
-    loss = f"An epoch's loss is the sum, over its mistakes, of {margin}{agreement_name(model)}. It is 0 at best."
-    return payload.curve_data(curve), notes([*curve.notes, loss])
+        return None, [str(error)]
+    margin = classifier.attributes["margin_"]
+    term = f"{number(margin, 4)} − {agreement_name(classifier)}" if margin else f"−{agreement_name(classifier)}"
+    loss = f"An epoch's loss is the sum, over its mistakes, of {term}. It is 0 at best."
+    return payload.curve_data(curve), [*curve.notes, loss]
 
 
-def _player(examples: Examples, place: Callable[[int], str], room: int) -> tuple[Json, Html]:
+def _player(disclosure: Disclosure, place: RowNamer, room: int) -> tuple[Json, list[str]]:
+    """Its data and its notes; or no data, and the reason."""
     try:
-        playback = Playback(examples, MAX_UPDATES)
-        data, shown = payload.player_data(playback, place, room)
-        body = _filled("player.html", gram=tables.gram_section(examples), notes=notes(playback.notes(shown)))
+        playback = Playback(disclosure.safe_examples, MAX_UPDATES)
+        data, shown = payload.player_data(playback, Arithmetic(playback.history, place, disclosure.shows_steps), room)
     except InputError as error:
-        data, body = None, tag("p", f"There is no player. {error}")
-    return data, tag("section", tag("h2", "Training, update by update"), body, id="updates")
-
-
-def _filled(template: str, **parts: str) -> Html:
-    return Html(Template(_asset(template)).substitute({key: joined([part]) for key, part in parts.items()}))
-
-
-def _asset(name: str) -> str:
-    return (files("rosenblatt.pages.report") / "assets" / name).read_text(encoding="utf-8")
+        return None, [str(error)]
+    return data, playback.notes(shown)

@@ -1,11 +1,8 @@
 """A line on each setting that a reader of the book's chapter has not met."""
 
-from rosenblatt.estimators.dual import DualPerceptron
-from rosenblatt.estimators.fitted import kernel_of
-from rosenblatt.pages.report.markup import Html, tag
-from rosenblatt.plot.examples import Fitted
-from rosenblatt.plot.measures import agreement_name
-from rosenblatt.plot.words import number
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.plot.words import agreement_name, number
+from rosenblatt.training.kernels import Kernel
 
 _KERNELS = {
     "rbf": "K(x, z) = exp(−gamma·‖x − z‖²) is 1 for equal rows, and falls to 0 as they part.",
@@ -20,24 +17,26 @@ _KEPT = {
 }
 
 
-def settings_list(model: Fitted) -> Html:
-    perceptron = model.perceptron
+def settings_of(classifier: Classifier) -> dict[str, str]:
+    fit = classifier.attributes
     terms: dict[str, str] = {}
-    if isinstance(perceptron, DualPerceptron) and perceptron.kernel != "linear":
-        terms |= _kernel_terms(perceptron)
-    if getattr(perceptron, "margin_", 0):
-        terms[f"margin {number(perceptron.margin_, 4)}"] = (
-            f"Training updates on a row until its {agreement_name(model)} exceeds this, even if it is predicted "
+    if classifier.arguments.get("kernel", "linear") != "linear":
+        terms |= _kernel_terms(fit["_kernel"])
+    if fit.get("margin_"):
+        terms[f"margin {number(fit['margin_'], 4)}"] = (
+            f"Training updates on a row until its {agreement_name(classifier)} exceeds this, even if it is predicted "
             "correctly. That keeps the boundary clear of the rows. The book's margin is 0."
         )
-    if (kept := getattr(perceptron, "kept_", "last")) != "last":
+    if (kept := fit.get("kept_", "last")) != "last":
         terms[kept] = _KEPT[kept]
-    items = [part for term, meaning in terms.items() for part in (tag("dt", term), tag("dd", meaning))]
-    return tag("section", tag("h2", "What the settings mean"), tag("dl", *items), id="settings") if terms else Html()
+    if classifier.arguments["class_weight"]:
+        terms["class weights"] = (
+            "A mistake on a row of a heavier class makes a larger update, so that a rare class is learnt."
+        )
+    return terms
 
 
-def _kernel_terms(perceptron: DualPerceptron) -> dict[str, str]:
-    kernel = kernel_of(perceptron)
+def _kernel_terms(kernel: Kernel) -> dict[str, str]:
     kind = kernel.kind if isinstance(kernel.kind, str) else "custom"
     terms = {
         f"{kind} kernel": "A row is scored by its likeness K to the training rows, which lets the boundary curve. "

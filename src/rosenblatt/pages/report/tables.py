@@ -1,92 +1,128 @@
 """The report's tables of what the model has learnt."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.estimators.dual import DualPerceptron
-from rosenblatt.estimators.fitted import kernel_of
-from rosenblatt.model.explaining.linear import without_residue
+from rosenblatt.model.explaining.effects import ColumnCurve
+from rosenblatt.model.explaining.importance import measured_ranking
 from rosenblatt.model.explaining.ranking import Ranking
-from rosenblatt.pages.report.markup import Html, Json, joined, notes, table, tag, tinted
-from rosenblatt.plot.examples import Examples, Fitted
-from rosenblatt.plot.measures import Columns, Weights, column_curves
-from rosenblatt.plot.palette import FAINT, NEGATIVE, POSITIVE, colour
+from rosenblatt.model.explaining.shuffling import shuffled_importance
+from rosenblatt.model.explaining.weights import coef_of, intercept_of, without_residue
+from rosenblatt.pages.report.disclosure import Disclosure
+from rosenblatt.pages.report.names import RowNamer
+from rosenblatt.plot.learnt import ImportantColumns, TopWeights, column_curves
+from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.views import MAX_NUMBERED
 from rosenblatt.plot.words import number, shortened
+from rosenblatt.wording import counted
 
 
-def columns_section(model: Fitted, ranking: Ranking | None) -> tuple[Json, Html]:
-    """The data of the columns' curves, and the columns by importance."""
+class RankedColumn(NamedTuple):
+    name: str
+    importance: str
+    share: float  # of the greatest importance
+    tendency: str
+
+
+class ColumnsSection(NamedTuple):
+    ranked: list[RankedColumn]
+    notes: list[str]
+    curves: list[ColumnCurve]
+    curve_notes: list[str]
+
+
+class WeightsRow(NamedTuple):
+    name: str
+    texts: list[str]
+    shares: list[float]  # of the largest size in the table, for each plane
+
+
+class WeightsTable(NamedTuple):
+    head: list[str]
+    rows: list[WeightsRow]
+    notes: list[str]
+
+
+class GramTable(NamedTuple):
+    product: str
+    head: list[str]
+    rows: list[list[str]]
+
+
+def ranking_of(examples: LabelledRows) -> Ranking | None:
+    """The columns by importance. Where the model holds no measure of that, it is measured on the given rows."""
+    model, stored = examples.model, Ranking.of_model(examples.model)
+    if stored and stored.basis not in ("estimate", "weights"):
+        return stored
+    if model.is_linear:
+        return measured_ranking(model, [examples.features])
+    measured = shuffled_importance(model, examples.features, examples.labels, examples.weights)
+    found = Ranking.of_model(model.with_attributes(importance_=measured, importance_basis_="shuffling"))
+    return found and replace(found, basis="shuffling given rows")
+
+
+def columns_section(ranking: Ranking | None, disclosure: Disclosure) -> ColumnsSection:
     if ranking is None:
-        return [], Html()
-    curves, sentences = column_curves(model, ranking)
-    parts = []
-    if ranking.count > 1:
-        ranked = Columns.of(model, ranking)
-        reach = ranked.values.max() or 1.0
-        rows = [
-            [name, joined([_meter(value / reach), number(value, 3)]), shortened(tendency.text(120), 120)]
-            for name, value, tendency in zip(ranked.names, ranked.values, ranked.tendencies, strict=True)
-        ]
-        parts += [
-            table(["column", "importance", "what speaks for which class"], rows, "importance"),
-            notes(ranked.notes),
-        ]
-    if curves:
-        parts += [tag("h3", "Curves"), tag("div", id="curves"), notes(sentences)]
-    if curves and len(model.classes) > 2:
-        names = model.classes[: len(curves[0].scores)]
-        keys = (tag("li", tag("span", class_="key", style=f"background: {colour(k)}"), n) for k, n in enumerate(names))
-        parts.insert(-1, tag("ul", *keys, class_="legend"))
-    data = [{"name": shortened(c.column), "values": c.values.tolist(), "scores": c.scores.tolist()} for c in curves]
-    return data, tag("section", tag("h2", "What moves the score"), *parts, id="columns") if parts else Html()
+        return ColumnsSection([], [], [], [])
+    curves, curve_notes = column_curves(ranking)
+    if not disclosure.shows_rows:
+        curves = [curve._replace(values=_rounded(curve.values)) for curve in curves]
+    found = ImportantColumns.of(ranking, disclosure.nameable)
+    reach = np.nan_to_num(found.values).max(initial=0) or 1.0
+    ranked = [
+        RankedColumn(name, number(value, 3), value / reach, shortened(tendency.text(120), 120))
+        for name, value, tendency in zip(found.names, np.nan_to_num(found.values), found.tendencies, strict=True)
+    ]
+    return ColumnsSection(ranked if ranking.count > 1 else [], found.notes, curves, curve_notes)
 
 
-def weights_section(model: Fitted, ranking: Ranking | None, place: Callable[[int], str]) -> Html:
-    weights = Weights.of_features(model, ranking) if ranking else Weights.of_rows(model, place)
-    values, reach, rate = weights.values, np.abs(weights.values).max(initial=0) or 1.0, model.perceptron.eta0
-    intercept = without_residue(np.asarray(model.perceptron.intercept_, float).reshape(-1)[: values.shape[1]], rate)
-    first = "training row" if model.coef is None else "feature"
-    if len(model.classes) > 2:
-        head = [first, *(shortened(name, 24) for name in model.classes[: values.shape[1]])]
-        rows = [
-            [name, *(tinted(number(v, 4), POSITIVE if v > 0 else NEGATIVE, abs(v) / reach) for v in line)]
-            for name, line in zip(weights.names, values, strict=True)
-        ]
-        rows.append(["intercept b", *(number(value, 4) for value in intercept)])
-        meaning = f"A positive {weights.quantity} raises the score of its class."
-        return joined([table(head, rows, "weights"), notes([meaning, *weights.notes])])
-    head = [first, weights.quantity, ""]
-    rows = [[name, number(v), _bar(v / reach)] for name, v in zip(weights.names, values[:, 0], strict=True)]
-    rows.append(["intercept b", number(intercept[0]), ""])
-    if model.is_scaled and model.coef is not None:
-        shift = (model.coef[0] / model.scale) @ model.offset
-        own = [*values[:, 0] / model.scale[weights.positions], *without_residue(intercept - shift, abs(shift))]
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """Knots are cells, and the ends are those of single rows. A chart needs them only to a part of their distance."""
+    distances = np.diff(values)
+    step = 10 ** np.floor(np.log10(np.minimum(np.r_[distances, np.inf], np.r_[np.inf, distances]) / 5))
+    return np.array([float(f"{value:.12g}") for value in np.round(values / step) * step])
+
+
+def weights_table(ranking: Ranking | None, disclosure: Disclosure, place: RowNamer) -> WeightsTable:
+    examples = disclosure.safe_examples
+    model, units, classes = examples.model, examples.units, examples.class_names
+    if ranking and model.is_linear:
+        first, found = "feature", TopWeights.of_features(ranking, units, disclosure.nameable)
+    elif disclosure.shows_rows:
+        first, found = "training row", TopWeights.of_rows(model, place)
+    else:
+        count = counted(len(model.classifier.attributes["support_"]), "training row")
+        return WeightsTable([], [], [f"This model has no weight for a feature. It rests on {count}, each with its α."])
+    values, reach = found.values, np.abs(found.values).max(initial=0) or 1.0
+    intercept = without_residue(intercept_of(model)[: values.shape[1]], model.classifier.arguments["eta0"])
+    digits = 4 if len(classes) > 2 else 5
+    rows = [
+        WeightsRow(name, [number(value, digits) for value in line], (line / reach).tolist())
+        for name, line in zip(found.names, values, strict=True)
+    ]
+    rows.append(WeightsRow("intercept b", [number(value, digits) for value in intercept], [0.0] * len(intercept)))
+    if len(classes) > 2:
+        head = [first, *(shortened(name, 24) for name in classes[: values.shape[1]])]
+        return WeightsTable(head, rows, [f"A positive {found.quantity} raises the score of its class.", *found.notes])
+    head = [first, found.quantity, ""]
+    if units.is_scaled and model.is_linear:
         head.append("in the data's units")
-        rows = [[*row, number(value)] for row, value in zip(rows, own, strict=True)]
-    meaning = f"Positive values count towards {model.classes[1]}, and negative towards {model.classes[0]}."
-    return joined([table(head, rows, "weights"), notes([meaning, *weights.notes])])
+        shift = (coef_of(model)[0] / units.scale) @ units.offset
+        own = [*values[:, 0] / units.scale[found.positions], *without_residue(intercept - shift, abs(shift))]
+        for row, value in zip(rows, own, strict=True):
+            row.texts.append(number(value))
+    meaning = f"Positive values count towards {classes[1]}, and negative towards {classes[0]}."
+    return WeightsTable(head, rows, [meaning, *found.notes])
 
 
-def gram_section(examples: Examples) -> Html:
-    """The Gram matrix of a small problem in dual form, and else nothing."""
-    perceptron, features = examples.model.perceptron, examples.features
-    if not isinstance(perceptron, DualPerceptron) or len(examples) > MAX_NUMBERED:
-        return Html()
-    kernel = kernel_of(perceptron)
+def gram_table(examples: LabelledRows) -> GramTable | None:
+    """That of a small problem in dual form."""
+    if examples.kernel is None or len(examples) > MAX_NUMBERED:
+        return None
+    kernel, features = examples.model.classifier.attributes["_kernel"], examples.features
     gram = without_residue(kernel.matrix(features, kernel.references(features, np.arange(len(examples)))))
     numbers = [str(row + 1) for row in range(len(examples))]
     rows = [[f"i = {name}", *(number(value, 4) for value in line)] for name, line in zip(numbers, gram, strict=True)]
-    product = "xᵢ·xⱼ" if examples.model.kernel == "linear" else "K(xᵢ, xⱼ)"
-    return joined([tag("h4", f"The Gram matrix, {product}"), table(["j =", *numbers], rows, "gram")])
-
-
-def _meter(share: float) -> Html:
-    return tag("span", tag("span", style=f"width: {100 * share:.1f}%; background: {FAINT}"), class_="meter")
-
-
-def _bar(share: float) -> Html:
-    fill, left = (POSITIVE, 50) if share > 0 else (NEGATIVE, 50 + 50 * share)
-    style = f"margin-left: {left:.1f}%; width: {50 * abs(share):.1f}%; background: {fill}"
-    return tag("td", tag("div", style=style), class_="bar")
+    return GramTable("xᵢ·xⱼ" if examples.kernel == "linear" else "K(xᵢ, xⱼ)", ["j =", *numbers], rows)

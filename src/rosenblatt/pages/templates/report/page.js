@@ -17,14 +17,14 @@ function markOverflows() {
 }
 
 const { scene, curve, curves, player, accuracy } = JSON.parse(part("data").textContent);
-const drawPlayer = player && startPlayer(player);
+const drawPlayer = player && showUpdates(player);
 let drawnWidth = null;
 
 function drawAll() {
   if (document.body.clientWidth === drawnWidth) return;
   drawnWidth = document.body.clientWidth;
   drawPlayer?.();
-  fill("scene", (width) => picture(scene.view, scene.frame, width));
+  fill("scene", (width) => picture(scene.view, scene.frame, width).root);
   if (accuracy.calibration) fill("calibration", (width) => calibrationChart(accuracy.calibration, width));
   if (curves.length) fill("curves", (width) => columnCharts(curves, scene.view.looks.map(([colour]) => colour), width));
   if (curve) {

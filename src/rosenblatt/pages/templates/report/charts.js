@@ -39,9 +39,9 @@ function columnCharts(curves, colours, room) {
   const all = curves.flatMap(({ scores }) => scores.flat());
   const [low, high] = [Math.min(0, ...all), Math.max(0, ...all)];
   const spare = 0.05 * (high - low) || 1;
-  const charts = curves.map(({ name, values, scores }) => {
+  const charts = curves.map(({ name, values, ticks: ownTicks, scores }) => {
     const limits = [[values[0], values.at(-1)], [low - spare, high + spare]];
-    const chart = axes({ width, height: 190, limits, names: [name, "adds to the score"], grid: true });
+    const chart = axes({ width, height: 190, limits, ownTicks, names: [name, "adds to the score"], grid: true });
     scores.forEach((line, plane) => addLine(chart, values, line, scores.length > 1 ? colours[plane] : undefined));
     return chart.root;
   });

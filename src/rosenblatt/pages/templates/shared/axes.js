@@ -54,7 +54,7 @@ function axisName(text, room, place) {
 }
 
 /** Empty axes, and the functions from shares of their width and height, 0 to 1, to pixels. */
-function axes({ width, height, limits, names, strips = null, smallestSteps = [0, 0], grid = false, steady = false }) {
+function axes({ width, height, limits, names, strips = null, ownTicks = [], smallestSteps = [0, 0], grid = false, steady = false }) {
   const [top, bottom, right] = [8, height - 42, width - 12];
   const upTicks = strips
     ? strips.map((name, index) => [index, clipped(name, width / 5, 12)])
@@ -69,7 +69,8 @@ function axes({ width, height, limits, names, strips = null, smallestSteps = [0,
 
   let lines = `M${left} ${top}V${bottom}H${right}`;
   const widest = Math.max(...ticks(limits[0], 6, smallestSteps[0]).map(([, text]) => textWidth(text)));
-  for (const [value, text] of ticks(limits[0], Math.max(2, (right - left) / (widest + 50)), smallestSteps[0])) {
+  const acrossTicks = ownTicks.length ? ownTicks : ticks(limits[0], Math.max(2, (right - left) / (widest + 50)), smallestSteps[0]);
+  for (const [value, text] of acrossTicks) {
     const at = x(share(value, 0));
     lines += `M${at} ${bottom}v4`;
     const middle = Math.min(at, width - textWidth(text) / 2);

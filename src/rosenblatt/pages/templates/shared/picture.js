@@ -1,4 +1,4 @@
-// Draws a frame: regions, lines and rows, all of which were worked out in Python.
+// Draws a frame: regions, lines and rows. A place is x, y from 0 to `view.side`, and a line is x, y, x, y, ...
 
 // The outlines of matplotlib's markers, as x, y, x, y, ... for a radius of 1.
 const OUTLINES = {
@@ -40,8 +40,8 @@ function classMarks(view, label, places, radius) {
   return svg("path", { class: "marks rows", fill, d });
 }
 
-function picture(view, frame, width) {
-  const height = Math.round(Math.min(430, Math.max(270, 0.78 * width)));
+/** The drawing, and its axes' functions from shares to pixels. `frame.layers` are more lines, under the rows. */
+function picture(view, frame, width, height = Math.round(Math.min(430, Math.max(270, 0.78 * width)))) {
   const { strips, rowsMove } = view;
   const { root, x, y } = axes({ width, height, limits: frame.limits, names: view.axes, strips, steady: rowsMove });
   const pixels = (flat) => pairs(flat).map(([across, up]) => [x(across / view.side), y(up / view.side)]);
@@ -49,6 +49,7 @@ function picture(view, frame, width) {
   const add = (name, d, more = {}) => root.append(svg("path", { class: name, d, ...more }));
 
   for (const [label, rings] of frame.regions) add("marks region", path(rings), { fill: view.looks[label][0] });
+  for (const [name, lines] of frame.layers ?? []) add(name, path(lines));
 
   const points = pixels(frame.points ?? view.points);
   const radius = view.markerWidth * (width < 420 ? 0.55 : 0.68);
@@ -72,21 +73,33 @@ function picture(view, frame, width) {
   if (view.numbered) {
     root.append(...points.map(([across, up], row) => svg("text", { x: across + 15, y: up - 13 }, `${row + 1}`)));
   }
-  return root;
+  return { root, x, y };
+}
+
+function legendKey(name, d) {
+  return svg("path", { class: name, d });
+}
+
+/** The entries of a legend for the classes: each is a sample and its name. */
+function classKeys(view) {
+  return view.names.map((name, label) => [classMarks(view, label, [[12, 10]], 5.5), name]);
+}
+
+function legendItems(entries) {
+  return entries.map(([sample, name]) => html("li", {}, svg("svg", { width: 24, height: 20 }, sample), name));
 }
 
 /** A legend for all that any of these frames shows. */
 function legend(view, frames) {
   const some = (test) => frames.some(test);
-  const key = (name, d) => svg("path", { class: name, d });
-  const entries = view.names.map((name, label) => [classMarks(view, label, [[12, 10]], 5.5), name]);
+  const entries = classKeys(view);
+  const add = (name, d, text) => entries.push([legendKey(name, d), text]);
   if (some((frame) => frame.borders.length)) {
-    entries.push([key("boundary", "M1 10H23"), some((frame) => frame.line?.length) ? "updated line" : "boundary"]);
+    add("boundary", "M1 10H23", some((frame) => frame.line?.length) ? "updated line" : "boundary");
   }
-  if (some((frame) => frame.oldLine?.length)) entries.push([key("before", "M3 10H23"), "before the update"]);
-  if (some((frame) => frame.oldPoint)) entries.push([key("move", arrowPath([2, 10], [22, 10], 0)), "the row's move"]);
-  if (some((frame) => frame.point)) entries.push([key("cause", markerPath("o", [12, 10], 7.5)), "row of the update"]);
-  if (some((frame) => frame.wrong.includes("1"))) entries.push([key("wrong", markerPath("o", [12, 10], 6)), "misclassified"]);
-  const items = entries.map(([sample, name]) => html("li", {}, svg("svg", { width: 24, height: 20 }, sample), name));
-  return html("ul", { class: "legend" }, ...(view.label ? [html("li", {}, `${view.label}:`)] : []), ...items);
+  if (some((frame) => frame.oldLine?.length)) add("before", "M3 10H23", "before the update");
+  if (some((frame) => frame.oldPoint)) add("move", arrowPath([2, 10], [22, 10], 0), "the row's move");
+  if (some((frame) => frame.point)) add("cause", markerPath("o", [12, 10], 7.5), "row of the update");
+  if (some((frame) => frame.wrong.includes("1"))) add("wrong", markerPath("o", [12, 10], 6), "misclassified");
+  return html("ul", { class: "legend" }, ...(view.label ? [html("li", {}, `${view.label}:`)] : []), ...legendItems(entries));
 }
