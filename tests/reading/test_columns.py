@@ -124,9 +124,9 @@ def test_a_currency_code_may_touch_any_amount(write):
         assert read(write(table(["SGD2", "SGD1.5"] * 6)))[0]["a"].tolist() == [2, 1.5] * 6
 
 
-@pytest.mark.filterwarnings("ignore:.*only gaps")
 @pytest.mark.parametrize("cell", ["12 lb", "<5", "4B"])
 def test_a_later_block_gives_plain_numbers_no_unit(write, small_blocks, cell):
+    warnings.filterwarnings("ignore", ".*only gaps")
     path = write(table([*range(12), *[""] * 60, cell]))
     dataset = read_dataset([path], ReadOptions())
     *_, last = read_like([path], dataset.schema, ReadOptions(), labelled=False)

@@ -66,8 +66,8 @@ def test_a_column_of_text_is_not_cut_at_its_commas(like, text):
 
 def test_the_decimal_mark_of_training_settles_a_doubt(like):
     with pytest.raises(InputError, match="If it is 1234, pass decimal='comma'"):
-        like("a;y\n1,5;x\n2;z\n", "a;y\n1.234;x\n")
-    assert like("a;y\n1.200,5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1234]
+        like("a;y\n1,5;x\n2;z\n", "a;y\n1.234;x\n3,5;z\n")
+    assert like("a;y\n1,5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1234]
     assert like("a;y\n1,5;x\n2;z\n", "a\n1,234\n").X["a"].tolist() == [1.234]
     assert like("a;y\n1.5;x\n2;z\n", "a;y\n1.234;x\n").X["a"].tolist() == [1.234]
 
@@ -124,3 +124,20 @@ def test_a_model_fitted_in_python(like):
     assert (block.X.to_numpy().tolist(), block.y.tolist()) == ([[3, 2]], [1])
     with pytest.raises(InputError, match='lacks the column "b"'):
         like(named, "a,c\n1,2\n")
+
+
+def test_a_model_that_goes_on_learning_gains_columns_and_labels(write):
+    schema = read_dataset([write("id,a,y\n1,1.5,yes\n2,3,no\n")], ReadOptions(ignore="id")).schema
+    path = write("id,a,price,town,y\n3,1,$2,Bern,Maybe\n4,2,$3,Rome,maybe\n5,2,$4,Rome,no\n")
+    with pytest.warns(Notice, match='"maybe" is read as "Maybe"'):
+        (block,) = read_like([path], schema, ReadOptions(), labelled=True, extend=True)
+    assert block.X.to_dict("list") == {"a": [1, 2, 2], "price": [2, 3, 4], "town": ["Bern", "Rome", "Rome"]}
+    assert (block.y.tolist(), block.schema.classes) == (["Maybe", "Maybe", "no"], ["Maybe", "no", "yes"])
+    assert (block.schema.numeric, block.schema.currencies) == (["a", "price"], [["price", "$"]])
+    assert (schema.features, schema.classes) == (["a"], ["no", "yes"])
+
+
+def test_an_optional_column_that_a_file_lacks_is_gaps(like, write):
+    schema = read_dataset([write(NAMED)], ReadOptions()).schema
+    schema.optional = ["b"]
+    np.testing.assert_array_equal(like(schema, "a,y\n5,no\n", needed=["a", "b"]).X, [[5, np.nan]])

@@ -39,8 +39,9 @@ class ColumnTyper:
         self.table, self.schema, self.new = table, schema, frozenset(new)
         self.decimal = options.decimal or table.decimal
         self.settled = self.decimal is not None
+        self.knows_comma = schema.decimal == "comma"
         # Whether 7.006 may be taken for thousands, where the decimal mark is a comma.
-        self.grouped = self.settled or schema.value_rule == FIRST or (schema.thousands and schema.decimal == "comma")
+        self.grouped = self.settled or schema.value_rule == FIRST or (schema.thousands and self.knows_comma)
         self.units, self.signs = ({name: rest for name, *rest in each} for each in (schema.units, schema.currencies))
         self.spelled, self.numeric = set(schema.spelled), set(schema.numeric)
         self.unmet = set(new) - self.spelled - self.numeric
@@ -128,7 +129,10 @@ class ColumnTyper:
             )
 
     def _check_thousands(self, columns: dict[str, np.ndarray], places: Places) -> None:
-        """Beside 3,50, the cell 7.006 is 7006 only if a number has more marks, or its column also has hundreds."""
+        """Beside 3,50, the cell 7.006 is 7006 only if a number has more marks, or its column also has hundreds.
+
+        In a column with no comma, it is also enough that training had decimal commas.
+        """
         mark, doubts = r"\." if self.decimal == "comma" else ",", []
         for name, cells in columns.items():
             if cells.dtype != object or (self.grouped and self.schema.thousands):
@@ -137,7 +141,8 @@ class ColumnTyper:
             if found := re.search(rf"(?m)^[^\d\n]*[1-9]\d{{0,2}}{mark}\d{{3}}(?!\d).*", text):
                 self.schema.thousands |= name in self.new
                 self.grouped |= bool(re.search(r"(?m)\d\.\d{3}[.,]\d|^[^\d\n]*[1-9]\d\d(?![\d.])", text))
-                doubts.append((int(np.argmax(cells == found[0])), found[0]))
+                if "," in text or not self.knows_comma:
+                    doubts.append((int(np.argmax(cells == found[0])), found[0]))
         if doubts and self.decimal == "comma" and not self.grouped:
             row, cell = doubts[0]
             raise InputError(

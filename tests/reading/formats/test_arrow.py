@@ -4,7 +4,10 @@ import gzip
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from pyarrow import feather
 
 from rosenblatt import InputError, Notice, read
 
@@ -13,7 +16,6 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 @pytest.mark.usefixtures("small_blocks")
 def test_parquet_keeps_values_gaps_and_types(tmp_path):
-    pytest.importorskip("pyarrow")
     columns = {"a": [0.1, None] * 5, "n": pd.array([1, None] * 5, "Int64"), "town": ["Bern", None] * 5}
     pd.DataFrame({**columns, "ok": [True, False] * 5}, index=[9, 3] * 5).to_parquet(tmp_path / "t.parquet")
     X, y = read(tmp_path / "t.parquet")
@@ -23,7 +25,6 @@ def test_parquet_keeps_values_gaps_and_types(tmp_path):
 
 
 def test_damaged_parquet(write):
-    pytest.importorskip("pyarrow")
     with pytest.raises(InputError, match="cannot be read as Parquet"):
         read(write(b"PAR1 and no more"))
 
@@ -32,15 +33,9 @@ LABELS = ["p", "q"] * 6
 
 
 @pytest.fixture
-def pa():
-    pytest.importorskip("pyarrow.parquet")
-    return pytest.importorskip("pyarrow")
-
-
-@pytest.fixture
-def saved(pa, tmp_path):
+def saved(tmp_path):
     def save(**columns):
-        pa.parquet.write_table(pa.table(columns | {"y": columns.get("y", LABELS)}), tmp_path / "t.parquet")
+        pq.write_table(pa.table(columns | {"y": columns.get("y", LABELS)}), tmp_path / "t.parquet")
         return tmp_path / "t.parquet"
 
     return save
@@ -79,17 +74,17 @@ def test_a_list_that_changes_its_length_late(saved):
         read(saved(v=[[1, 2]] * 11 + [[1, 2, 3]]))
 
 
-def test_an_index_is_no_feature_and_a_name_may_not_come_twice(pa, tmp_path):
+def test_an_index_is_no_feature_and_a_name_may_not_come_twice(tmp_path):
     pd.DataFrame({"key": range(5, 17), "a": 1.5, "y": LABELS}).set_index(["key", "a"], drop=False)[["y"]].assign(
         b=2, z=LABELS
     ).to_parquet(tmp_path / "t")
     assert list(read(tmp_path / "t")[0]) == ["y", "b"]
-    pa.parquet.write_table(pa.table([[1, 2], [3, 4], ["p", "q"]], names=["a", "a", "y"]), tmp_path / "t")
+    pq.write_table(pa.table([[1, 2], [3, 4], ["p", "q"]], names=["a", "a", "y"]), tmp_path / "t")
     with pytest.raises(InputError, match='several columns named "a"'):
         read(tmp_path / "t")
 
 
-def test_feather_and_arrow_streams(pa, tmp_path, write):
+def test_feather_and_arrow_streams(tmp_path, write):
     frame = pd.DataFrame({"a": np.arange(12.0), "town": pd.Categorical(["NA", "EU"] * 6), "y": LABELS})
     frame.to_feather(tmp_path / "file")
     with pa.ipc.new_stream(tmp_path / "stream", (table := pa.Table.from_pandas(frame)).schema) as stream:
@@ -99,10 +94,10 @@ def test_feather_and_arrow_streams(pa, tmp_path, write):
         assert X.assign(y=y).to_dict("list") == frame.to_dict("list")
 
 
-def test_a_partitioned_folder(pa, tmp_path):
+def test_a_partitioned_folder(tmp_path):
     frame = pd.DataFrame({"a": range(12), "y": LABELS, "town": ["São Paulo"] * 6 + ["Zug"] * 6})
     frame.to_parquet(tmp_path, partition_cols=["town"], index=False)
-    pa.parquet.write_table(pa.table({"a": [], "y": []}), tmp_path / "town=Zug" / "0.parquet")
+    pq.write_table(pa.table({"a": [], "y": []}), tmp_path / "town=Zug" / "0.parquet")
     for name in "_SUCCESS", ".part.crc", "town=Zug/00.parquet":
         (tmp_path / name).touch()
     X, y = read(tmp_path, label="y")
@@ -112,3 +107,28 @@ def test_a_partitioned_folder(pa, tmp_path):
 def test_the_categories_of_pandas_may_be_numbers(tmp_path):
     pd.DataFrame({"a": pd.Categorical([1, 2, 3] * 4), "y": ["p", "q"] * 6}).to_parquet(tmp_path / "rows")
     assert read(tmp_path / "rows")[0]["a"].dtype == "category"
+
+
+def test_a_delta_lake_table_is_refused_by_name(tmp_path):
+    (tmp_path / "_delta_log").mkdir()
+    pq.write_table(pa.table({"a": [1, 2], "y": ["p", "q"]}), tmp_path / "part-0.parquet")
+    for source in (tmp_path, tmp_path / "*.parquet"):
+        with pytest.raises(InputError, match=r"Delta Lake table.*DeltaTable"):
+            read(source)
+
+
+def test_views_and_dates_past_the_year_9999(tmp_path):
+    columns = {
+        "blob": pa.array([b"\xff", b"x"], pa.binary_view()),
+        "town": pa.array(["Bern", None], pa.string_view()),
+        "day": pa.array([0, 3_000_000], pa.date32()),
+        "time": pa.array([0, 10**15], pa.timestamp("ms")),
+    }
+    feather.write_feather(pa.table(columns | {"y": ["p", "q"]}), tmp_path / "rows")
+    with pytest.warns(Notice, match='left out "blob"'):
+        X, _ = read(tmp_path / "rows")
+    assert (list(X), X["town"][0], X["day"].tolist()) == (
+        ["town", "day", "time"],
+        "Bern",
+        ["1970-01-01", "10183-09-21"],
+    )

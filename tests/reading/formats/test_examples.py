@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from sklearn import datasets
 
 from rosenblatt import InputError, read
 
@@ -23,6 +25,13 @@ def test_the_textbook_example():
 def test_examples(name, shape, classes):
     X, y = read(f"example:{name}")
     assert (X.shape, len(set(y))) == (shape, classes)
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
+def test_the_bundled_examples_are_those_of_scikit_learn(name):
+    (X, y), peer = read(f"example:{name.replace('_', '-')}"), getattr(datasets, f"load_{name}")()
+    np.testing.assert_array_equal(X, peer.data)
+    assert (list(X), y.tolist()) == (list(peer.feature_names), peer.target_names[peer.target].tolist())
 
 
 def test_an_unknown_example_lists_the_known():

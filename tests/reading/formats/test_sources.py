@@ -4,9 +4,12 @@ import io
 import lzma
 import pickle
 import sqlite3
+import struct
+import sys
 import zipfile
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from xopen import xopen
 
@@ -91,3 +94,37 @@ def test_an_empty_part_is_skipped(write, tmp_path):
 
 def test_text_may_start_as_bzip2_does(write):
     assert list(read(write("BZh,y\n1,p\n2,q\n"))[0]) == ["BZh"]
+
+
+@pytest.mark.parametrize("pack", [lzma.compress, bz2.compress], ids=["xz", "bzip2"])
+def test_every_stream_of_a_file_is_read_or_the_damage_is_named(write, pack):
+    first, second = pack(b"a,y\n" + b"1,p\n2,q\n" * 6), pack(b"3,r\n" * 12)
+    for padding in (b"", b"\0" * 4, b"\0" * 70_000):
+        assert len(read(write(first + padding + second + padding))[1]) == 24
+    for later in (b"x" + second[1:], second[:-8], second[:14] + b"\xff" * 9 + second[23:]):
+        with pytest.raises(InputError, match="cut off or damaged"):
+            read(write(first + later))
+
+
+def test_zstd_may_begin_with_a_frame_to_skip(write):
+    frames = [pa.compress(text, "zstd", asbytes=True) for text in (b"a,y\n1,p\n", b"2,q\n")]
+    packed = b"".join(struct.pack("<III", 0x184D2A50, 4, len(frame)) + frame for frame in frames)  # as pzstd writes
+    assert read(write(packed))[1].tolist() == ["p", "q"]
+    with pytest.raises(InputError, match="cut off or damaged"):
+        read(write(packed[:-3]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no cgroups")
+@pytest.mark.parametrize(
+    ("group", "file"),
+    [
+        ("4:memory:/docker/abc", "memory/memory.limit_in_bytes"),
+        ("4:memory:/jobs/7", "memory/jobs/memory.limit_in_bytes"),
+        ("0::/jobs/7", "jobs/7/memory.max"),
+    ],
+)
+def test_a_memory_limit_of_either_version_of_cgroups_is_seen(tmp_path, group, file):
+    for name, text in {"proc/self/cgroup": f"5:cpu:/\n{group}\n", f"sys/fs/cgroup/{file}": "1234567\n"}.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    assert limits.memory_size(tmp_path) == 1234567

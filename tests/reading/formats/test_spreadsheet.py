@@ -1,4 +1,5 @@
 import datetime
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -66,3 +67,25 @@ def test_a_merged_cell_fills_its_range(tmp_path, margin):
     with pytest.warns(Notice, match="Title"):
         X, y = read(path)
     assert (X["b"].tolist(), y.tolist()) == (list(range(12)), ["p"] * 6 + ["q"] * 6)
+
+
+def test_a_merged_cell_of_an_ods_file_fills_its_range(tmp_path):
+    def cell(text, extra=""):
+        return f'<table:table-cell office:value-type="string"{extra}><text:p>{text}</text:p></table:table-cell>'
+
+    empty, merged = '<table:table-cell table:number-columns-repeated="2"/>', ' table:number-rows-spanned="3"'
+    labels = [cell("p", merged), *["<table:covered-table-cell/>"] * 2, cell("q")]
+    rows = [cell("a") + cell("y"), *(cell(row) + label for row, label in enumerate(labels))]
+    body = f'<table:table-row table:number-rows-repeated="2">{empty}</table:table-row>'
+    body += "".join(f"<table:table-row>{empty}{row}</table:table-row>" for row in rows)
+    names = (f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(path := tmp_path / "b.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(names)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="s">{body}</table:table></office:spreadsheet></office:body>'
+            "</office:document-content>",
+        )
+    assert read(path)[1].tolist() == ["p", "p", "p", "q"]

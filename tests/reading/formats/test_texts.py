@@ -135,3 +135,10 @@ def test_a_table_with_other_names_is_not_taken_for_lines_in_silence(write, predi
         predicted(write("id,body\n1,a\n2,b\n"))
     with pytest.warns(Notice, match="each whole line is read as a text, though a comma"):
         predicted(write("n,body\n1,a\n2,b\n"))
+
+
+def test_fasttext_parts_words_at_tabs_but_not_at_a_no_break_space(write):
+    X, y = read(write("__label__a\tone\ttwo\tthree\n__label__new\xa0york\tso\xa0__label__c\tfar\taway\n" * 6))
+    assert y.tolist() == ["a", "new\xa0york"] * 6
+    assert X["text"].tolist() == ["one\ttwo\tthree", "so\xa0__label__c\tfar\taway"] * 6
+    assert read(write("__label__a\t1.5\tx\n__label__b\t2\tz\n" * 6), label=1)[0].shape == (12, 2)
