@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
 from rosenblatt import Perceptron, load
-from rosenblatt.jobs.train import windows
+from rosenblatt.choosing import windows
 from rosenblatt.reading import limits
 from rosenblatt.reading.formats import delimited, libsvm
 
@@ -96,7 +96,6 @@ def test_text_is_parsed_once(run, name, module, reader):
 
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(run, peak_bytes, monkeypatch):
-    monkeypatch.setattr(delimited, "_SMALL", 0)  # Else only the large file would load the compiled scanner.
 
     def peak(rows):
         write(table(rows), "rows.csv")

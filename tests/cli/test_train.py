@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rosenblatt import Perceptron, load
+from rosenblatt import InputError, Perceptron, load, train
 
 BOOK = "train", "example:textbook", "--textbook"
 
@@ -54,9 +54,11 @@ def test_the_equation_is_in_the_files_units(run):
 
 def test_cross_validation_equals_scikit_learns(run):
     X, y = load_wine(return_X_y=True)
-    model = make_pipeline(StandardScaler(), Perceptron(margin="auto", multiclass="joint", random_state=3, tol=None))
+    model = make_pipeline(StandardScaler(), Perceptron(margin=13.0, multiclass="joint", random_state=3, tol=None))
     expected = cross_val_score(model, X, y, cv=StratifiedKFold(4, shuffle=True, random_state=3))
-    result = run("train", "example:wine", "--cv", 4, "--seed", 3, "--tol", "none", "--json").json
+    result = run(
+        "train", "example:wine", "--cv", 4, "--seed", 3, "--tol", "none", "--margin", 13, "--knots", 0, "--json"
+    ).json
     assert_allclose(result["fold_accuracies"], expected)
     assert result["test_accuracy"] == pytest.approx(expected.mean())
 
@@ -64,7 +66,7 @@ def test_cross_validation_equals_scikit_learns(run):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("", {"margin": "auto", "multiclass": "joint", "shuffle": True, "keep": "auto", "tol": "auto"}),
+        ("", {"multiclass": "joint", "shuffle": True, "keep": "auto", "tol": "auto"}),
         ("--textbook", {"margin": 0, "multiclass": "ovr", "shuffle": False, "keep": "last", "tol": None}),
         ("--textbook --shuffle --margin 2 --keep pocket", {"margin": 2, "shuffle": True, "keep": "pocket"}),
         ("--mistake prediction", {"margin": 0}),
@@ -79,8 +81,34 @@ def test_defaults_give_way_to_the_options(run, options, expected):
 
 
 def test_positive_is_plus_one_wherever_it_sorts(run):
-    run("train", "example:wine", "--positive", "class_0", "-o", "model")
-    assert load("model").classes_.tolist() == ["not class_0", "class_0"]
+    figures = run("train", "example:wine", "--positive", "class_0", "--json").json
+    assert (figures["classes"], figures["positive"]) == (["not class_0", "class_0"], "class_0")
+
+
+@pytest.mark.parametrize("form", [[], ["--dual"]])
+def test_another_order_gives_the_books_second_solution(run, form):
+    printed = run("train", "example:textbook", "--textbook", "--order", "1,3,3,3,2,3,3,3,1,3,3", *form).out
+    assert "Plane: 2·x1 + 1·x2 - 5 = 0" in printed
+
+
+def test_the_dual_form_prints_alpha_and_b(run):
+    assert "α = (2, 0, 5); b = -3" in run("train", "example:textbook", "--textbook", "--dual").out
+
+
+def test_a_start_that_separates_needs_no_update(run):
+    printed = run("train", "example:textbook", "--textbook", "--init", "-1,5", "--init-intercept", -6).out
+    assert "and 0 updates" in printed
+    assert "Plane: -1·x1 + 5·x2 - 6 = 0" in printed
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"epochs": "5"}, {"cv": 2.5}, {"shuffle": "no"}, {"output": 3}, {"margin": [1]}, {"order": "a"}, {"dask": 1}],
+    ids=str,
+)
+def test_a_wrong_type_is_refused_by_name(given):
+    with pytest.raises(InputError, match=next(iter(given))):
+        train("example:iris", **given)
 
 
 @pytest.mark.parametrize(

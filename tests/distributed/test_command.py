@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from rosenblatt import load
 from rosenblatt.distributed import cluster
-from rosenblatt.jobs.options import ChoiceOptions, EncodingOptions, TrainingOptions
+from rosenblatt.jobs.train.options import ChoiceOptions, EncodingOptions, TrainingOptions
 from rosenblatt.jobs.train import clusters
 from rosenblatt.jobs.train.setup import Setup
 from rosenblatt.reading import limits

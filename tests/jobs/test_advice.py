@@ -1,4 +1,6 @@
-"""The summary points out leaks, keys and lost classes, and is quiet about ordinary data."""
+"""The summary points out leaks and lost classes, and is quiet about ordinary data."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -39,13 +41,7 @@ def test_two_copies_of_a_leak_do_not_vouch_for_each_other():
 def test_a_strong_column_among_strong_ones_is_no_leak_and_no_key(source, options):
     summary = str(train(source, **options))
     assert "leak" not in summary
-    assert "like a key" not in summary
-
-
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_a_key_of_numbers(shuffled):
-    frame = TABLE.assign(account=np.arange(500) // 5 + 7000, y=Y[:100].repeat(5))
-    assert '"account" looks like a key' in str(train(frame.sample(frac=1, random_state=0) if shuffled else frame))
+    assert "kept together" not in summary
 
 
 def test_a_class_that_is_never_predicted():
@@ -55,16 +51,9 @@ def test_a_class_that_is_never_predicted():
     assert "never predicts" not in str(train(frame, balanced=True))
 
 
-def test_tuning_is_advised_only_where_it_may_help():
-    assert "tune=True is worth a try" in str(train(TABLE.assign(y=Y)))
-    assert "tune" not in str(train("example:iris", positive="setosa"))
-
-
-def test_copies_of_rows_are_named_and_are_no_leak():
+def test_copies_of_rows_are_no_leak():
     summary = str(train(pd.concat([TABLE.assign(y=Y)[:100]] * 5)))
-    assert "80.0% of the rows repeat" in summary
     assert "leak" not in summary
-    assert "repeat" not in str(train((TABLE > 0).assign(y=Y)))
 
 
 def test_what_belongs_to_a_group_is_no_leak():
@@ -75,3 +64,18 @@ def test_what_belongs_to_a_group_is_no_leak():
 def test_a_class_of_no_weight_and_a_group_of_most_rows():
     assert 'Every row of "1" has a weight of 0' in str(train(TABLE.assign(w=1 - Y, y=Y), weight="w"))
     assert "One group has 99.0%" in str(train(TABLE.assign(g=np.arange(500).clip(max=5), y=Y), group="g"))
+
+
+@pytest.mark.parametrize("filled", [X[:, 1], np.array(list("abcde") * 100)], ids=["number", "category"])
+def test_a_column_that_is_filled_in_for_one_of_three_classes(filled):
+    labels = np.array(["stayed", "left", "died"])[np.where(X[:, 2] + 3 * np.roll(X[:, 0], 1) > 2.5, 2, Y)]
+    later = pd.Series(filled).where(labels == "died")
+    assert re.search('"later" alone gives .* in telling "died"', str(train(TABLE.assign(later=later, y=labels))))
+
+
+def test_xor_gets_only_advice_that_can_work():
+    summary = str(train("example:xor", textbook=True))
+    assert "balanced" not in summary
+    assert "No plane: w is zero" in summary
+    assert "kernel='rbf'" in summary
+    assert train("example:xor", textbook=True, kernel="rbf").to_dict()["train_accuracy"] == 1

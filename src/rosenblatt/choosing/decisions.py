@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rosenblatt.fitting.classifier import Classifier
 
 _FORM = re.compile(r"(f1|balanced)|(?:(recall|precision) *= *)?(\d*\.?\d+(?:e-?\d+)?)")
+_OUTDATED = ("offsets_", "decision_", "threshold_", "_resumption")  # Training goes on from the moved planes.
 _EDGE = 1e-12  # A threshold stays this far from 0 and 1.
 
 
@@ -93,32 +94,15 @@ def decided(
     count = len(classifier.classes)
     shifts = np.zeros(count) if shifts is None else shifts - shifts.mean()
     offsets = np.zeros(count) if calibration.offsets is None else calibration.offsets
-    moved = with_planes_moved(classifier, intercept=calibration.temperature * as_planes(offsets + shifts))
-    attributes = {name: value for name, value in moved.attributes.items() if name not in _OF_A_DECISION}
+    attributes = {name: value for name, value in classifier.attributes.items() if name not in _OUTDATED}
+    attributes["intercept_"] = attributes["intercept_"] + calibration.temperature * as_planes(offsets + shifts)
     attributes["temperature_"] = calibration.temperature
     if decision is not None:
         attributes |= {"offsets_": -shifts, "decision_": str(decision)}
         if count == 2:
             attributes["threshold_"] = decision.level if decision.aim == "probability" else _even_at(shifts)
-    return replace(moved, attributes=attributes)
-
-
-_OF_A_DECISION = ("offsets_", "decision_", "threshold_")
+    return replace(classifier, attributes=attributes)
 
 
 def _even_at(shifts: np.ndarray) -> float:
     return float(1 / (1 + np.exp(shifts[1] - shifts[0])))
-
-
-def with_planes_moved(classifier: "Classifier", intercept: np.ndarray) -> "Classifier":
-    """The last weights behind an average move with it, so that `partial_fit` goes on from the moved model."""
-    attributes = dict(classifier.attributes)
-    attributes["intercept_"] = attributes["intercept_"] + intercept
-    if resumption := attributes.get("_resumption"):
-        shared = resumption.intercept is None
-        last = resumption.last._replace(
-            intercept=attributes["intercept_"] if shared else resumption.last.intercept + intercept
-        )
-        published = None if shared else attributes["intercept_"].copy()
-        attributes["_resumption"] = resumption._replace(last=last, intercept=published)
-    return replace(classifier, attributes=attributes)

@@ -1,11 +1,32 @@
 """Which rows to hold out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 FOLDS = 5
 ENOUGH_ROWS = 2_000  # Further folds are used until this many rows have been held out,
 ENOUGH_OTHERS = 400  # and this many that are not of the commonest class
 MOST_ROWS = 20_000  # in one fold, unless it would have too few of those
+
+
+class Keys(NamedTuple):
+    """What a split goes by, for each row."""
+
+    groups: np.ndarray | None = None  # Rows of one group stay on one side.
+    times: np.ndarray | None = None  # The latest rows are held out.
+
+    def only(self, rows: np.ndarray) -> "Keys":
+        return Keys._make(None if each is None else each[rows] for each in self)
+
+    def folds(self, labels: np.ndarray, rows: np.ndarray, seed: int) -> list[np.ndarray]:
+        """Of these rows, those that each trial holds out."""
+        if self.times is None:
+            return held_out(labels, rows, seed, self.groups)
+        return latest(labels, rows, self.times, self.groups)
+
+
+NO_KEYS = Keys()
 
 
 def dealt(labels: np.ndarray, count: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:

@@ -38,8 +38,9 @@ class Trainer(NamedTuple):
 class Trial(NamedTuple):
     trainer: Trainer
     held: Block
-    rows: np.ndarray  # the positions of the held rows
+    rows: np.ndarray  # a number for each held row, which rises in file order
     sample: Matrix  # some of its training rows
+    groups: np.ndarray | None = None  # of the held rows
 
 
 class Stage(NamedTuple):
@@ -51,30 +52,43 @@ class Stage(NamedTuple):
     converged: bool  # all of them
     mistakes: float  # in the last epoch, for each row
 
+    def growth_from(self, earlier: "Stage") -> float:
+        return float(self.sample_scores[0].std() / (earlier.sample_scores[0].std() or 1.0)) or 1.0
+
 
 class Trials:
     def __init__(self, trials: Sequence[Trial]) -> None:
         self._trials = trials
         self._samples = [trial.sample for trial in trials]
         self._ends = np.cumsum([len(trial.rows) for trial in trials])
+        self.dual: tuple[Classifier, Block] | None = None
         self.count = len(trials)
         self.rows = np.concatenate([trial.rows for trial in trials])
         self.labels = np.concatenate([trial.held.labels for trial in trials])
         self.weights = np.concatenate([row_weights(trial.held) for trial in trials])
+        groups = [trial.groups for trial in trials if trial.groups is not None]
+        self.groups = np.concatenate(groups) if groups else None
         self.class_factors = trials[0].trainer.fit.class_factors
 
     @classmethod
     def of(
-        cls, arguments: Arguments, block: Block, classes: np.ndarray, start: Start, folds: Sequence[np.ndarray]
+        cls,
+        arguments: Arguments,
+        block: Block,
+        classes: np.ndarray,
+        start: Start,
+        folds: Sequence[np.ndarray],
+        groups: np.ndarray | None = None,
     ) -> "Trials":
         """A trial for each fold. A row of weight 0 is not there, so all share the one copy of the rows."""
-        trials = []
+        trials, start = [], start._replace(first_rows=())
         for held in folds:
             weights = row_weights(block).copy()
             weights[held] = 0
             trainer = Trainer.in_memory(silent(arguments), block._replace(weights=weights), classes, start)
             kept = np.flatnonzero(weights)
-            trials.append(Trial(trainer, block.only(held), held, block.X[kept[:: 1 + len(kept) // SAMPLE_ROWS]]))
+            sample = block.X[kept[:: 1 + len(kept) // SAMPLE_ROWS]]
+            trials.append(Trial(trainer, block.only(held), held, sample, None if groups is None else groups[held]))
         return cls(trials)
 
     def stage(self, epochs: int | None = None) -> Stage:
@@ -82,15 +96,17 @@ class Trials:
         scores, samples, converged, mistakes = [], [], [], []
         for trial in self._trials:
             trial.trainer.train_to(epochs)
-            model = Classifier.of(trial.trainer.fit)
-            scores.append(model.scores(trial.held.X))
-            samples.append(model.scores(trial.sample))
-            converged.append(model.attributes["converged_"])
-            mistakes.append(model.attributes["mistakes_"][-1:].sum() / trial.trainer.fit.statistics.rows)
+            fit = trial.trainer.fit
+            scores.append(fit.scores(trial.held.X))
+            samples.append(fit.scores(trial.sample))
+            converged.append(fit.converged)
+            mistakes.append(fit.mistakes[-1:].sum() / fit.statistics.rows)
         return Stage(epochs or 0, np.concatenate(scores), samples, all(converged), sum(mistakes) / len(mistakes))
 
     def finish(self) -> None:
-        """Let go of the fits, which may be large."""
+        """Let go of the fits, which may be large. In dual form the first one's model stays, with its held rows."""
+        if "kernel" in (first := self._trials[0]).trainer.fit.arguments:
+            self.dual = Classifier.of(first.trainer.fit), first.held
         self._trials = []
 
     def on_scale_of(self, scorer: Scorer, stage: Stage, shift: bool) -> np.ndarray:

@@ -12,48 +12,42 @@ from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
+from rosenblatt.choosing.sample import encoded
 from rosenblatt.distributed import cluster, mixing, partitions
-from rosenblatt.encoding.encoder import TableEncoder
+from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.errors import InputError, Notice, argument, notice, without_notices
+from rosenblatt.estimators.fitted import classifier_of
+from rosenblatt.estimators.primal import Perceptron
 from rosenblatt.fitting.joining import joined
-from rosenblatt.fitting.statistics import Block, RowStatistics
+from rosenblatt.fitting.statistics import Block
 from rosenblatt.jobs.files import Source
-from rosenblatt.jobs.train.fitting import Tally, Trained, classes_of, encoded
-from rosenblatt.jobs.train.setup import Setup, primal_within
-from rosenblatt.model.pipelines import assembled
+from rosenblatt.jobs.train.setup import Setup
+from rosenblatt.jobs.train.trained import Tally, Trained
+from rosenblatt.labels import as_array
+from rosenblatt.model.model import Model
 from rosenblatt.reading.files import read_blocks, read_like
 from rosenblatt.reading.formats import examples
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.progress import stage
+from rosenblatt.wording import counted
 
 PARTITION_VALUES = 2**23  # A file gives a further partition after this many stored values.
 
 
 class Survey(NamedTuple):
     schema: Schema
-    encoder: TableEncoder
+    encoder: Encoding
     description: list[str]
     files: list[str]  # those that have rows to train on
     notices: list[str]
-    weight: float  # of all the rows
-
-
-class _Means(NamedTuple):
-    statistics: RowStatistics
-    weight: float
-
-    def mean_square(self) -> float:
-        return self.statistics.squares / self.statistics.rows
-
-    def mean_weight(self) -> float:
-        return self.weight / self.statistics.rows
 
 
 def train(sources: Sequence[Source], options: ReadOptions, setup: Setup, address: str) -> Trained:
     """With the address "local", `n_jobs` is the number of workers."""
     cluster.require_dask()
-    estimator = primal_within(setup.estimator(), mixing.LIMITS, "dask")
+    setup.primal_within(mixing.LIMITS, "dask")
+    estimator = Perceptron(**setup.training.arguments())
     names = [name for name in sources if isinstance(name, str) and name != "-"]
     if len(names) < len(sources):
         raise InputError(
@@ -70,34 +64,37 @@ def train(sources: Sequence[Source], options: ReadOptions, setup: Setup, address
         survey: Survey = cluster.submit(client, partial(_survey, names, options, setup)).result()
         for message in survey.notices:
             notice(message)
-        classes = classes_of(survey.schema)
+        classes = as_array(survey.schema.classes)
         stage("Encoding")
         ready, statistics = partitions.prepare(client, estimator, _blocks(client, survey, options), classes)
-        setup = setup.for_features(survey.encoder, _Means(statistics, survey.weight))
-        estimator.set_params(margin=setup.estimator().margin)
         stage("Training")
-        estimator = mixing.fit_partitions(client, estimator, ready, classes, statistics, setup.start)
+        estimator = mixing.fit_partitions(
+            client, estimator, ready, classes, statistics, setup.request(survey.schema, survey.encoder.n_features).start
+        )
+        model = Model.of(survey.schema, survey.encoder, classifier_of(estimator))
         stage("Scoring")
-        total = cluster.in_place(client, [Tally.of] * len(ready), ready, estimator, Tally.total)
-    model = assembled(survey.encoder, estimator, survey.schema)
-    return Trained(model, total, survey.description, partitions=len(ready))
+        total = cluster.in_place(client, [Tally.of] * len(ready), ready, model, Tally.total)
+    return Trained(
+        model,
+        total,
+        survey.description,
+        remarks=[f"Trained in {counted(len(ready), 'partition')}, and mixed their weights after each epoch"],
+    )
 
 
 def _survey(sources: Sequence[str], options: ReadOptions, setup: Setup) -> Survey:
     used: set[str] = set()
-    weight = 0.0
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", Notice)
         with read_blocks(sources, options, setup.columns) as parsed:
-            encoder = setup.encoder(next(iter(parsed)).schema)
+            encoder = setup.statistics(next(iter(parsed)).schema)
             for rows in parsed:
-                encoder.partial_fit(rows.X)
-                weight += len(rows.y) if rows.weights is None else rows.weights.sum()
+                encoder.add(rows.X)
                 used.update(place.rpartition(", ")[0] for place in rows.places.files)
-        settled = TableEncoder.from_state(*encoder.to_state())  # This drops the statistics, which need not travel.
+        settled = encoder.encoding(**setup.plain)
     files = [name for name in sources if any(each == name or each.startswith(f"{name}, ") for each in used)]
     notices = [each.message.message for each in caught if isinstance(each.message, Notice)]
-    return Survey(rows.schema, settled, rows.description, files, notices, weight)
+    return Survey(rows.schema, settled, rows.description, files, notices)
 
 
 def _blocks(client: cluster.Client, survey: Survey, options: ReadOptions) -> list[cluster.Future]:
@@ -112,7 +109,7 @@ def _blocks(client: cluster.Client, survey: Survey, options: ReadOptions) -> lis
 
 def _read(name: str, survey: Survey, options: ReadOptions) -> list[Block]:
     """The partitions of one file."""
-    classes, done, waiting = classes_of(survey.schema), [], []
+    classes, done, waiting = as_array(survey.schema.classes), [], []
     with without_notices():  # The survey gave them.
         for block in read_like([name], survey.schema, replace(options, label=None, positive=None), labelled=True):
             waiting.append(encoded(block, survey.encoder, classes))

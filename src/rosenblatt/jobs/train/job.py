@@ -1,37 +1,37 @@
 """`train`: from a raw file to a model, its figures and its files."""
 
-import os
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
-from rosenblatt.errors import InputError, argument, in_callers_words
-from rosenblatt.jobs.evaluate import as_model
+from rosenblatt.choosing.held_out import HeldOut
+from rosenblatt.choosing.request import LEAST_ROWS
+from rosenblatt.choosing.selection import Figure
+from rosenblatt.choosing.stricter import given
+from rosenblatt.errors import InputError, argument
 from rosenblatt.jobs.files import Location, Source, Sources, are_several, as_sources, check_outputs
-from rosenblatt.jobs.options import ChoiceOptions, EncodingOptions, TrainingOptions, named_as_options, sorted_out
-from rosenblatt.jobs.predictions import CsvWriter, Predictions, csv_file, labelled, meaning_of_scores
-from rosenblatt.jobs.train import crossing, fitting, streaming, summary
-from rosenblatt.jobs.train.fitting import Trained
-from rosenblatt.jobs.train.holdout import LEAST_ROWS, HeldOut
-from rosenblatt.jobs.train.outcome import Training, sum_up
-from rosenblatt.jobs.train.resuming import Resumed
+from rosenblatt.jobs.options import check_types, sorted_out
+from rosenblatt.jobs.predictions import csv_file, meaning_of_scores
+from rosenblatt.jobs.train import cross_validation, in_memory, outputs
+from rosenblatt.jobs.train.advice import advice
+from rosenblatt.jobs.train.options import ChoiceOptions, EncodingOptions, TrainingOptions, named_as_options
+from rosenblatt.jobs.train.result import TrainResult
 from rosenblatt.jobs.train.setup import Setup
-from rosenblatt.jobs.train.testing import Test
-from rosenblatt.model.file.model_file import save
-from rosenblatt.model.pipelines import Model, Scored, needed_columns
+from rosenblatt.jobs.train.test_set import TestSet
+from rosenblatt.jobs.train.trained import Trained
+from rosenblatt.model.model import AnyModel
 from rosenblatt.reading.files import read_dataset
 from rosenblatt.reading.options import ColumnOptions, ReadOptions
 from rosenblatt.training.progress import stage
 
-_IN_MEMORY = ["cv", "tune", "trace", "plot", "report"]
+_IN_MEMORY = ["cv", "tune", "trace", "plot", "report", "order"]
 # The first of the options does not go with any of the others, and why.
 _CLASHES = [
     ("test", ["cv"], "both measure the held-out accuracy. Choose one"),
     ("stream", ["dask"], "they are two ways to train on large files. Choose one"),
     ("stream", _IN_MEMORY, "that needs all the rows in memory. Try it on a sample"),
     ("dask", _IN_MEMORY, "that needs all the rows in memory. Try it on a sample"),
-    ("dask", ["holdout", "probabilities", "group"], f"a cluster holds no rows out. Use {argument('stream', True)}"),
+    ("order", ["cv"], "the folds have other rows"),
     ("resume", ["dask"], f"go on with {argument('stream', True)} instead"),
     ("resume", ["cv", "holdout", "group"], f"the model may have seen the held-out rows. Use {argument('test')}"),
     ("resume", ["tune", "probabilities"], "the model may have seen the held-out rows. Train a new one"),
@@ -48,11 +48,12 @@ def train(
     trace: bool = False,
     plot: Location | None = None,
     report: Location | None = None,
+    report_rows: bool = False,
     stream: bool = False,
     dask: str | None = None,
-    resume: Model | Location | None = None,
+    resume: "AnyModel | None" = None,
     **options: Any,
-) -> Training:
+) -> TrainResult:
     """Train on a file or a data frame as the command does. Each keyword is an option's name, with underscores.
 
     Print the result for the summary. Its `model` is the pipeline, and `to_dict()` gives the command's JSON.
@@ -60,50 +61,65 @@ def train(
     >>> train("example:textbook", textbook=True).model[1].coef_
     array([[1., 1.]])
     """
+    ways = {"test": test, "cv": cv, "stream": stream, "dask": dask, "resume": resume, "trace": trace}
+    files = {"output": output, "plot": plot, "report": report, "predictions": predictions}
+    check_types(train, ways | files | {"report_rows": report_rows})
+    reading, setup = _sorted_out(options)
+    _check_together(**ways, **files, **asdict(setup.choice), group=reading.group, order=setup.training.order)
+    if setup.choice.tune and setup.choice.holdout is False:
+        raise InputError(
+            f"{argument('tune')} does not go with {argument('holdout', False)}: it chooses on held-out rows."
+        )
+    if report_rows and not report:
+        raise InputError(f"{argument('report_rows')} needs {argument('report')}, with the name of the file to write.")
+    if predictions and test is None and cv is None and not (setup.holds_out and dask is None):
+        raise outputs.nothing_held_out()
+    sources = as_sources(source)
+    test_set = TestSet([] if test is None else as_sources(test), sources, reading)
+    check_outputs(files.values(), sources + test_set.sources)
+    check_outputs([plot, report, predictions], [resume])
+    setup = replace(setup, trace=trace or outputs.is_animation(plot), tested=test is not None)
+
+    with named_as_options():
+        folds: list[HeldOut] = []
+        if resume is not None:
+            from rosenblatt.jobs.train import resuming
+
+            trained = resuming.resume(resume, sources, reading, setup, stream, player=report is not None)
+        else:
+            setup = replace(setup, trace=setup.trace or bool(report and not setup.training.penalty))
+            trained, folds = _train_anew(sources, reading, setup, cv, stream, dask, test_set)
+    stage("Summing up")
+    with csv_file(predictions) if predictions else nullcontext() as writer:
+        tested = test_set.measure(trained, writer)
+        if writer and not tested:
+            outputs.write_held_out(trained, writer, are_several(sources))
+        lesson = setup.training.textbook or (trained.tally.rows.sum() < LEAST_ROWS and resume is None)
+        accuracies, remarks = [fold.accuracy for fold in folds], advice(trained, setup, lesson)
+        result = TrainResult(trained, tested, test_set.copies, accuracies, setup.holds_out, trace, lesson, remarks)
+        if report:
+            outputs.write_report(result, test_set, report, report_rows, setup.training.textbook)
+        if plot:
+            outputs.draw(trained, plot)
+    remarks += [f"{words} {path}" for words, path in (("Drew", plot), ("Wrote the report", report)) if path]
+    if predictions:
+        remarks.append(f"Wrote the predictions to {predictions}. {meaning_of_scores(trained.model.classes)}")
+    if output:  # The model is written last, so that a run that fails leaves the old one.
+        trained.model.save(output)
+        remarks.append(f"Saved the model to {output}")
+    return result
+
+
+def _sorted_out(options: dict[str, Any]) -> tuple[ReadOptions, Setup]:
     for name in ("tol", "char_ngrams"):
         if options.get(name, "") is None:
             options[name] = "none"  # For every other option, None leaves the choice to the defaults.
     reading, *rest = sorted_out(
         "train", options, ReadOptions, TrainingOptions, ChoiceOptions, EncodingOptions, ColumnOptions
     )
-    setup, ways = Setup(*rest), {"test": test, "cv": cv, "stream": stream, "dask": dask, "resume": resume}
-    _check_together(**ways, **asdict(setup.choice), group=reading.group, trace=trace, plot=plot, report=report)
-    if setup.choice.tune and setup.choice.holdout is False:
-        raise InputError(
-            f"{argument('tune')} does not go with {argument('holdout', False)}: it chooses on held-out rows."
-        )
-    if predictions and test is None and cv is None and not (setup.holds_out and dask is resume is None):
-        raise _nothing_held_out()
-    sources = as_sources(source)
-    test_data = Test([] if test is None else as_sources(test), sources, reading)
-    check_outputs([output, plot, report, predictions], sources + test_data.sources)
-    check_outputs([plot, report, predictions], [resume])
-    setup = replace(setup, trace=trace or (plot is not None and _figure_format(plot) == "gif"))
-
-    with named_as_options():
-        folds: list[HeldOut] = []
-        if resume is not None:
-            trained = _resume(sources, reading, Resumed(as_model(resume), setup, report is not None), stream, test_data)
-        else:
-            setup = replace(setup, trace=setup.trace or bool(report and not setup.training.penalty))
-            trained, folds = _train_anew(sources, reading, setup, cv, stream, dask, test_data)
-    with ExitStack() as stack:  # Files are written with the model last, so that a run that fails leaves the old one.
-        stage("Summing up")
-        writer = stack.enter_context(csv_file(predictions)) if predictions else None
-        tested = test_data.measure(trained.model, writer)
-        if writer and not tested:
-            _write_held_out(trained, writer, are_several(sources))
-        lines = sum_up(
-            trained, setup, tested, Path(resume).name if isinstance(resume, str | os.PathLike) else "a model"
-        )
-        held = None if not report else test_data.scored(trained.model, tested.rows) if tested else _scored(trained)
-        lines += _draw(trained, lines, held, plot, report)
-    if predictions:
-        lines.append(f"Wrote the predictions to {predictions}. {meaning_of_scores(trained.model.classes_.tolist())}")
-    if output:
-        save(trained.model, output)
-        lines.append(f"Saved the model to {output}")
-    return Training(trained, trace, [fold.accuracy for fold in folds], setup.holds_out, tested, lines)
+    if str(reading.time).lower() == "none" and reading.time is not None:
+        return replace(reading, time=None), replace(Setup(*rest), finds_time=False)
+    return reading, Setup(*rest)
 
 
 def _train_anew(
@@ -113,28 +129,29 @@ def _train_anew(
     cv: int | None,
     stream: bool,
     dask: str | None,
-    test: Test,
+    test: TestSet,
 ) -> tuple[Trained, list[HeldOut]]:
-    setup.estimator()  # A fault in the options shows before the reading.
+    setup.check()
     if dask is not None:
         from rosenblatt.jobs.train import clusters
 
         return clusters.train(sources, reading, setup, dask), []
     if stream:
+        from rosenblatt.jobs.train import streaming
+
         return streaming.train(sources, reading, setup), []
     dataset = read_dataset(sources, reading, setup.columns)
     test.open(dataset.schema)
-    drawn = [] if cv is None else crossing.draw_folds(dataset, cv, setup.seed)
-    trained = fitting.train(dataset, setup)
+    drawn = [] if cv is None else cross_validation.draw_folds(dataset, cv, setup.seed)
+    trained, plain = in_memory.train(dataset, setup)
     if not drawn:
         return trained, []
-    folds = crossing.cross_validate(dataset, setup, trained.model[0], drawn)
-    return replace(trained, held=HeldOut.joined(folds)), folds
-
-
-def _resume(sources: list[Source], reading: ReadOptions, resumed: Resumed, stream: bool, test: Test) -> Trained:
-    test.open(resumed.schema, needed_columns(resumed.encoder))
-    return streaming.resume(sources, reading, resumed) if stream else resumed.train(resumed.whole(sources, reading))
+    folds = cross_validation.cross_validate(dataset, setup, plain, drawn)
+    # The folds' figure takes the place of that of rows drawn in the same way. A stricter one still leads.
+    crossed = Figure(given(replace(dataset, times=None)), HeldOut.joined(folds))
+    figures = [crossed if each.split == crossed.split else each for each in trained.figures]
+    trained.figures = figures if any(each is crossed for each in figures) else [*figures, crossed]
+    return trained, folds
 
 
 def _check_together(**options: object) -> None:
@@ -143,59 +160,3 @@ def _check_together(**options: object) -> None:
         for second in others:
             if {first, second} <= given:
                 raise InputError(f"{argument(first)} does not go with {argument(second)}: {reason}.")
-
-
-def _nothing_held_out() -> InputError:
-    return InputError(
-        f"{argument('predictions')} needs held-out rows, and this run has none: {argument('holdout', True)} needs "
-        f"a new model and {LEAST_ROWS} rows. Use {argument('cv')} or {argument('test')}."
-    )
-
-
-def _write_held_out(trained: Trained, writer: CsvWriter, several_files: bool) -> None:
-    if trained.held is None or trained.places is None:
-        raise _nothing_held_out()
-    held, classes = trained.held.in_file_order(), trained.model.classes_
-    found = Predictions.of(held.scores, held.probabilities).columns(classes.tolist())
-    writer.write(labelled(trained.places.only(held.rows), classes[held.labels].tolist(), several_files) + found)
-
-
-def _scored(trained: Trained) -> Scored | None:
-    if trained.held is None or trained.dataset is None:
-        return None
-    held = trained.held.in_file_order()
-    return Scored(trained.dataset.only(held.rows), held.scores, held.probabilities, summary.which_rows(held))
-
-
-def _figure_format(path: Location) -> str:
-    from rosenblatt.plot.files import check_figure_path
-
-    return check_figure_path(path)
-
-
-def _draw(
-    trained: Trained, lines: list[str], held: Scored | None, plot: Location | None, report: Location | None
-) -> list[str]:
-    model, dataset, written = trained.model, trained.dataset, []
-    stage("Writing")
-    if plot and dataset:
-        from rosenblatt.plot.files import save_figure
-
-        save_figure(model, dataset.X, dataset.y, plot)
-        written.append(f"Drew {plot}")
-    if report and dataset:
-        from rosenblatt.pages.report import page
-
-        words = list(map(in_callers_words, lines))
-        page.report(
-            model,
-            dataset.X,
-            dataset.y,
-            report,
-            summary=words,
-            place=dataset.places,
-            held_out=held,
-            sample_weight=dataset.weights,
-        )
-        written.append(f"Wrote the report {report}")
-    return written

@@ -4,31 +4,66 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from rosenblatt.choosing.rows import RowsInMemory
+from rosenblatt.choosing.rows_on_disk import RowsOnDisk
+from rosenblatt.choosing.sample import encoded
+from rosenblatt.choosing.trials import row_weights
+from rosenblatt.choosing.windows import Windows
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.primal import Perceptron
+from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.fitting.primal_fit import BLOCK_LIMITS
 from rosenblatt.jobs.files import Source
-from rosenblatt.jobs.options import DUAL
-from rosenblatt.jobs.train.fitting import Trained, encoded, in_memory
-from rosenblatt.jobs.train.setup import Setup, primal_within
+from rosenblatt.jobs.train import in_memory
+from rosenblatt.jobs.train.options import DUAL
+from rosenblatt.jobs.train.setup import Setup, require_primal_within
+from rosenblatt.jobs.train.trained import Trained
 from rosenblatt.jobs.train.unseen import Unseen
-from rosenblatt.model.pipelines import Model, assembled, needed_columns, parts, schema_of
+from rosenblatt.model.model import AnyModel, Model, as_model
 from rosenblatt.reading import limits
 from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.reading.files import read_like
 from rosenblatt.reading.numerals import distinct
 from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.scratch import scratch_file
 from rosenblatt.training.progress import stage
-from rosenblatt.wording import quoted
+from rosenblatt.wording import counted, quoted
 
 _LIMITS = {"early_stopping": ((False,), "go on in Python, with warm_start")}
 _RESUME = argument("resume")
 _KEPT = f"does not go with {_RESUME}, which keeps the model's encoding. Leave it out, or train a new model."
+
+
+def resume(
+    earlier: AnyModel, sources: Sequence[Source], options: ReadOptions, setup: Setup, stream: bool, player: bool
+) -> Trained:
+    resumed = Resumed(as_model(earlier), setup, player)
+    classes = resumed.estimator.classes_
+    if stream:
+        require_primal_within(resumed.estimator.get_params(), BLOCK_LIMITS, "stream")
+        with scratch_file() as file:
+            on_disk = RowsOnDisk(Windows(file), classes)
+            for rows in resumed.read(sources, options):
+                block = encoded(rows, resumed.encoder, classes)  # One file may have weights, and another none.
+                on_disk.add(block._replace(weights=row_weights(block)), rows.places)
+            trained = Trained.surveyed(resumed.train(on_disk), on_disk.blocks, resumed.description)
+    else:
+        dataset = resumed.whole(sources, options)
+        block = encoded(dataset, resumed.encoder, classes)
+        trained = in_memory.surveyed(resumed.train(RowsInMemory(block, classes)), dataset, block)
+    name = Path(earlier).name if isinstance(earlier, str | os.PathLike) else "a model"
+    limit = counted(resumed.estimator.max_iter, "epoch")
+    trained.remarks = [f"Went on from {name}, for at most {limit} ({argument('epochs')} sets another limit)"]
+    trained.unseen = resumed.unseen
+    resumed.unseen.notice()
+    return trained
 
 
 class Resumed:
@@ -37,19 +72,19 @@ class Resumed:
     def __init__(self, model: Model, setup: Setup, player: bool) -> None:
         """`player` asks for a trace where the settings allow one."""
         training = setup.training
-        encoder, earlier = parts(model)
+        encoder, earlier = model.encoding, fitted.estimator_of(model.classifier)
         if not isinstance(earlier, Perceptron):
             raise InputError(f"{_RESUME} needs the primal form, and this model was trained with {DUAL}.")
         if encoder is None:
             raise InputError(f"{_RESUME} needs a model with an encoder, and this has none. Use partial_fit in Python.")
-        self.encoder, self.schema = encoder, schema_of(model)
+        self.encoder, self.schema = encoder, model.schema
         trace = setup.trace or (player and not (training.penalty or earlier.penalty))
         self.estimator = copy(earlier).set_params(**training.resumed(earlier.get_params(), trace))
-        primal_within(self.estimator, _LIMITS, "resume")
+        require_primal_within(self.estimator.get_params(), _LIMITS, "resume")
         for name, value in (asdict(setup.columns) | asdict(setup.encoding)).items():
             if value is not None:
                 raise InputError(f"{argument(name)} {_KEPT}")
-        if training.scales != bool(encoder.scale) and (training.textbook or training.scale is not None):
+        if training.scales != bool(encoder.settings.scale) and (training.textbook or training.scale is not None):
             plain = f"{argument('textbook')}, without {argument('scale')},"
             raise InputError(f"{plain if training.scale is None else argument('scale', training.scale)} {_KEPT}")
         if training.intercept is False and np.any(earlier.intercept_):
@@ -72,7 +107,7 @@ class Resumed:
         self._check(options)
         options = replace(options, positive=None, weight=options.weight or self.schema.weight)
         classes, empty = set(self.estimator.classes_.tolist()), True
-        for block in read_like(sources, self.schema, options, labelled=True, needed=needed_columns(self.encoder)):
+        for block in read_like(sources, self.schema, options, labelled=True, needed=self.encoder.needed):
             self.description = list(dict.fromkeys(self.description + block.description))[:3]
             codes, labels = distinct(block.y)
             known = np.array([label in classes for label in labels])[codes]
@@ -112,12 +147,11 @@ class Resumed:
             weights=np.concatenate(weights),
         )
 
-    def train(self, dataset: Dataset) -> Trained:
-        """Train on the rows that `whole` gave."""
+    def train(self, rows: RowsInMemory | RowsOnDisk) -> Model:
         stage("Training")
-        block = encoded(dataset, self.encoder, self.estimator.classes_)
-        estimator = fitted.fitted_on(self.estimator, block, self.estimator.classes_, self.start)
-        return replace(in_memory(assembled(self.encoder, estimator, self.schema), dataset, block), unseen=self.unseen)
+        trainer = rows.trainer(self.estimator.get_params(), self.start)
+        trainer.train()
+        return Model.of(self.schema, self.encoder, Classifier.of(trainer.fit))
 
     def _check(self, options: ReadOptions) -> None:
         for name, changes in (

@@ -1,27 +1,23 @@
-"""How to make a new model, before its data is known."""
+"""From the options of `train` to what the layers below take: the settings of an encoding, and a request."""
 
-import math
-from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from rosenblatt.encoding.encoder import TableEncoder
-from rosenblatt.encoding.text import TextPlan
+import numpy as np
+
+from rosenblatt.choosing.decisions import Decision
+from rosenblatt.choosing.request import Request
+from rosenblatt.encoding.settings import Settings
+from rosenblatt.encoding.table_statistics import TableStatistics
 from rosenblatt.errors import InputError, argument
-from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.fitting.arguments import Limits, check_limits
+from rosenblatt.fitting.arguments import Arguments, Limits, check_limits
 from rosenblatt.fitting.start import Start
-from rosenblatt.jobs.options import DUAL, ChoiceOptions, EncodingOptions, TrainingOptions
+from rosenblatt.jobs.train.options import DUAL, ChoiceOptions, EncodingOptions, TrainingOptions
 from rosenblatt.reading.options import ColumnOptions
 from rosenblatt.reading.schema import Schema
 
-
-class Rows(Protocol):
-    """Encoded rows, in memory or not. The means are of those that have any weight."""
-
-    def mean_square(self) -> float: ...
-
-    def mean_weight(self) -> float: ...
+_MOST_WEIGHTS = 2**23  # of a column of text, over all the classes,
+_LEAST_NGRAMS = 30_000  # unless that would leave it fewer n-grams
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,12 @@ class Setup:
     encoding: EncodingOptions
     columns: ColumnOptions
     trace: bool = False
+    finds_time: bool = True
+    """Whether the rows may turn out to have an order in time."""
+    tested: bool = False
+    """Whether there is test data."""
+    kinds: dict[str, list[str]] = field(default_factory=dict)
+    """Settings that say how to take each column, in place of the options."""
 
     @property
     def holds_out(self) -> bool:
@@ -38,75 +40,123 @@ class Setup:
 
     @property
     def gives_probabilities(self) -> bool:
-        return not self.training.textbook if self.choice.probabilities is None else self.choice.probabilities
-
-    @property
-    def chooses_epochs(self) -> bool:
-        """A pocket makes its own choice among the epochs."""
-        given = self.training.epochs, self.training.tol, self.training.max_updates
-        return self.holds_out and given == (None, None, None) and self.training.keep != "pocket"
-
-    @property
-    def start(self) -> Start:
-        return Start(None if self.training.init is None else float(self.training.init))
+        if self.choice.probabilities is None:
+            return not self.training.textbook or self.choice.threshold is not None
+        return self.choice.probabilities
 
     @property
     def seed(self) -> int:
         return self.training.seed or 0
 
-    def estimator(self, chosen: bool = False) -> BasePerceptron:
-        """Where the epochs are `chosen`, nothing else gives up."""
-        estimator = self.training.estimator(self.trace)
-        return estimator.set_params(tol=None) if chosen else estimator
+    @property
+    def decision(self) -> Decision | None:
+        training, threshold = self.training, self.choice.threshold
+        if threshold is None:
+            moves = training.balanced and training.can_move_decision and not training.textbook
+            return Decision("balanced") if moves else None
+        for other, clashes in (
+            (argument("balanced"), training.balanced),
+            (argument("intercept", False), training.intercept is False),
+            (argument("keep", "vote"), training.keep == "vote"),
+        ):
+            if clashes:
+                raise InputError(f"{argument('threshold')} does not go with {other}: it moves the model's intercept.")
+        return Decision.parse(threshold)
 
-    def encoder(self, schema: Schema) -> TableEncoder:
-        encoder = new_encoder(self.training.scales, self.columns, schema)
-        return encoder.set_params(**self.encoding.arguments(self.training.textbook))
+    def check(self) -> None:
+        """So that a fault in the options shows before the reading."""
+        self.training.arguments(self.trace), self.training.start(), self.decision, Settings(**self._settings())
 
-    def step(self, rows: Rows) -> float:
-        """The usual size of a step, with the rows' weights to the nearest power of ten."""
-        return (self.training.rate or 1.0) * 10.0 ** round(math.log10(rows.mean_weight() or 1.0))
+    def statistics(self, schema: Schema) -> TableStatistics:
+        """Empty ones, that can give the encoding of every candidate."""
+        if len(schema.labels) < 2:
+            raise InputError(
+                f"Every row has the label {schema.labels[0]!r}, but training needs two or more classes. "
+                f"Check {argument('label')} and {argument('classes')}."
+            )
+        settings = self._settings() | {"keep_case": schema.keep_case, "decimal": schema.decimal}
+        if "knots" in self._open() and not schema.is_sparse:
+            settings["knots"] = 1
+        if not self.training.textbook:
+            settings["max_ngrams"] = max(_LEAST_NGRAMS, _MOST_WEIGHTS // _planes(schema))
+        return TableStatistics(Settings(**settings))
 
-    def margin_for(self, encoder: TableEncoder, rows: Rows) -> float:
-        """The automatic margin for that step, in which weighted text counts four times.
+    @property
+    def plain(self) -> dict[str, Any]:
+        """How the simplest encoding differs from the settings of those statistics."""
+        return {"knots": self.encoding.knots or 0}
 
-        Nearly any texts can be separated, so a small margin is met at once, and the rest is learnt by heart.
-        """
-        return self.step(rows) * (rows.mean_square() + 3 * _text_squares(encoder))
+    def request(self, schema: Schema, width: int) -> Request:
+        """For rows of this many features."""
+        decision, start, open_choices = self.decision, self.training.start(), self._open()
+        if decision and decision.aim != "balanced" and len(schema.classes) > 2:
+            raise InputError(
+                f"{argument('threshold')} needs two classes, and the data has {len(schema.classes)}. Use "
+                f"{argument('positive')} to set one against the rest, or {argument('balanced', True)}."
+            )
+        if schema.is_sparse or isinstance(start.coef, list):
+            open_choices -= {"knots", "columns", "pairs"}
+        arguments, start = self.training.arguments(self.trace), _for_each_plane(start, _planes(schema), width)
+        return Request(
+            arguments, start, open_choices, self.holds_out, self.gives_probabilities, decision, self.choice.tune
+        )
 
-    def for_features(self, encoder: TableEncoder, rows: Rows) -> "Setup":
-        """The same, with a margin that suits text, or weights far from 1, if the choice is open."""
-        training, rescaled = self.training, self.step(rows) != (self.training.rate or 1.0)
-        if training.margin is not None or training.textbook or training.mistake == "prediction":
-            return self
-        if training.kernel in ("rbf", "poly"):
-            return self.given({"margin": rounded(self.step(rows))}) if rescaled and training.kernel == "rbf" else self
-        wanted = rescaled or _text_squares(encoder)
-        return self.given({"margin": rounded(self.margin_for(encoder, rows))}) if wanted else self
+    def primal_within(self, limits: Limits, way: str) -> None:
+        """Refuse what the option `way` cannot do."""
+        require_primal_within(self.training.arguments(self.trace), limits, way)
 
-    def given(self, options: dict[str, Any]) -> "Setup":
-        """The same, as if these options had been given too."""
-        training = {name: value for name, value in options.items() if name != "knots"}
-        encoding = replace(self.encoding, knots=options.get("knots", self.encoding.knots))
-        return replace(self, training=replace(self.training, **training), encoding=encoding)
+    def _settings(self) -> dict[str, Any]:
+        training, given = (
+            self.training,
+            {name: value for name, value in asdict(self.columns).items() if value is not None},
+        )
+        settings = self.encoding.arguments(training.textbook) | given | self.kinds | {"scale": training.scales}
+        return settings | {"tails": settings.get("tails", False) and training.scales}
+
+    def _open(self) -> frozenset[str]:
+        """The choices that no option has settled. `textbook` leaves none to the defaults, but for those asked for."""
+        training, tune, linear = self.training, self.choice.tune, self.training.kernel in (None, "linear")
+        searches = tune or not training.textbook
+        # A pocket makes its own choice among the epochs, and its plane has the fewest errors where it is.
+        moves = training.can_move_decision and training.keep != "pocket" and not training.textbook
+        free_kernel = training.kernel is None and not (training.penalty or training.init or training.init_intercept)
+        choices = {
+            "epochs": (training.epochs, training.tol, training.max_updates) == (None,) * 3
+            and training.keep != "pocket",
+            "margin": searches and training.margin is None and training.mistake != "prediction",
+            "intercept": moves,
+            "class_weight": moves and training.mistake != "prediction",
+            "knots": searches and linear and self.encoding.knots is None,
+            "columns": searches,
+            "pairs": tune and linear and self.encoding.pairs is None,
+            "kernel": tune and free_kernel,
+            "gamma": tune and (free_kernel or (not linear and training.gamma is None)),
+            "time": self.finds_time,
+        }
+        return frozenset(name for name, is_open in choices.items() if is_open)
 
 
-def rounded(value: float) -> float:
-    """Short enough to type, so that printed options give the very same model."""
-    return float(f"{value:.2g}")
-
-
-def _text_squares(encoder: TableEncoder) -> float:
-    return sum(plan.length**2 for plan in encoder.plans_ if isinstance(plan, TextPlan) and encoder.tfidf)
-
-
-def new_encoder(scale: bool, columns: ColumnOptions, schema: Schema) -> TableEncoder:
-    return TableEncoder(scale, keep_case=schema.keep_case, decimal=schema.decimal, **columns.encoder_arguments())
-
-
-def primal_within(estimator: BasePerceptron, limits: Limits, way: str) -> Perceptron:
-    """The estimator, unless it asks for what the option `way` cannot do."""
-    if not isinstance(estimator, Perceptron):
+def require_primal_within(arguments: Arguments, limits: Limits, way: str) -> None:
+    if "kernel" in arguments:
         raise InputError(f"{DUAL} does not go with {argument(way)}: the dual form needs all the rows in memory.")
-    check_limits(estimator.get_params(), limits, argument(way))
-    return estimator
+    check_limits(arguments, limits, argument(way))
+
+
+def _planes(schema: Schema) -> int:
+    return 1 if len(schema.classes) == 2 else len(schema.classes)
+
+
+def _for_each_plane(start: Start, planes: int, width: int) -> Start:
+    if isinstance(start.coef, list):
+        if len(start.coef) != width:
+            raise InputError(
+                f"{argument('init')} has {len(start.coef)} values. Give one, or {width}: one for each feature."
+            )
+        start = start._replace(coef=np.tile(start.coef, (planes, 1)))
+    if start.intercept is None:
+        return start
+    if len(start.intercept) not in (1, planes):
+        raise InputError(
+            f"{argument('init_intercept')} has {len(start.intercept)} values. Give one, or one for each plane."
+        )
+    return start._replace(intercept=np.resize(start.intercept, planes))

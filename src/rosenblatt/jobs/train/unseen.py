@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rosenblatt.encoding.encoder import TableEncoder
+from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.frames import Table
+from rosenblatt.errors import notice
+from rosenblatt.wording import counted, quoted
 
 _EXAMPLES = 20
 
@@ -28,9 +30,21 @@ class Unseen:
     columns: dict[str, Finding] = field(default_factory=dict)
     """By column: categories and words that have no feature of their own, and words among numbers."""
 
-    def look_at(self, X: Table, encoder: TableEncoder) -> None:
+    def look_at(self, X: Table, encoder: Encoding) -> None:
         """Take in a block of raw rows. The reader itself reports the unknown indices of sparse ones."""
-        for plan, column in encoder.columns(X) if encoder.plans_ else ():
+        for plan, column in encoder.columns(X) if encoder.plans else ():
             rows, values = plan.unseen(column)
             if rows:
                 self.columns.setdefault(plan.column, Finding()).add(rows, values)
+
+    def notice(self) -> None:
+        if self.labels.rows:
+            notice(
+                f"Left out {counted(self.labels.rows, 'row')} with a label that the model has never seen: "
+                f"{quoted(self.labels.values)}. To learn a new class, train a new model on all the files."
+            )
+        for name, found in self.columns.items():
+            notice(
+                f"In {counted(found.rows, 'row')}, the column {quoted([name])} has a value that the model has no "
+                f"feature for: {quoted(found.values)}."
+            )

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import argument
-from rosenblatt.estimators.fitted import kernel_of
 from rosenblatt.fitting.trace import steps_of, walk
-from rosenblatt.jobs.train.fitting import Trained
-from rosenblatt.model.pipelines import parts
+from rosenblatt.jobs.train.trained import Trained
 from rosenblatt.wording import figure, table
 
 MOST_UPDATES = 10_000
@@ -17,12 +15,12 @@ _MOST_WEIGHTS = 10  # and rows of a Gram matrix
 
 def update_records(trained: Trained) -> list[dict[str, Any]]:
     """The first updates, with rows counted from 1. Each has its plane's weights or α after it, if these are few."""
-    estimator = parts(trained.model)[1]
-    trace, dual = estimator.trace_, hasattr(estimator, "alpha_")
+    fitted, dual = trained.model.classifier.attributes, trained.model.classifier.is_dual
+    trace = fitted["trace_"]
     numbers = np.arange(min(len(trace), MOST_UPDATES))
     steps = steps_of(trace, numbers)
     records = steps.drop(columns=["step", "plane", "time"]).assign(row=steps["row"] + 1).to_dict("records")
-    few = (estimator.alpha_.shape[-1] if dual else estimator.n_features_in_) <= _MOST_WEIGHTS
+    few = (fitted["alpha_"].shape[-1] if dual else fitted["n_features_in_"]) <= _MOST_WEIGHTS
     for record, plane, row, (coef, intercept) in zip(records, steps["plane"], steps["row"], walk(trace), strict=False):
         if few:
             record["alpha" if dual else "w"] = (np.abs(coef[plane]) if dual else coef[plane]).tolist()
@@ -33,23 +31,23 @@ def update_records(trained: Trained) -> list[dict[str, Any]]:
 
 
 def update_table(trained: Trained) -> list[str]:
-    encoder, estimator = parts(trained.model)
+    encoding, fitted = trained.model.encoding, trained.model.classifier.attributes
     records, lines = update_records(trained), []
-    if hasattr(estimator, "alpha_") and trained.block and (count := len(trained.block.labels)) <= _MOST_WEIGHTS:
-        gram = kernel_of(estimator).matrix(trained.block.X, trained.block.X)
+    if "alpha_" in fitted and trained.block and (count := len(trained.block.labels)) <= _MOST_WEIGHTS:
+        gram = fitted["_kernel"].matrix(trained.block.X, trained.block.X)
         cells = [["", *range(1, count + 1)], *([at + 1, *map(figure, row)] for at, row in enumerate(gram))]
         lines += ["Gram matrix", *table(cells, left=0), ""]
     if not records:
         return [*lines, "No update was needed.", ""]
-    shown = [name for name in records[0] if name != "class" or len(estimator.classes_) > 2]
+    shown = [name for name in records[0] if name != "class" or len(trained.model.classes) > 2]
     titles = {"alpha": "α", "row_alpha": "α of the row", "score": "lead" if "rival" in shown else "score"}
     cells = [[_cell(name, record[name]) for name in shown] for record in records]
     lines += table([[titles.get(name, name) for name in shown], *cells], left=0)
-    if len(records) < estimator.n_updates_:
-        lines.append(f"These are the first {len(records):,} of {estimator.n_updates_:,} updates.")
+    if len(records) < fitted["n_updates_"]:
+        lines.append(f"These are the first {len(records):,} of {fitted['n_updates_']:,} updates.")
     if not {"w", "alpha"} & set(shown):
         lines.append(f"Vectors of more than {_MOST_WEIGHTS} values are left out: in Python, see trace_.to_frame().")
-    if encoder is not None and (encoder.units()[1] != 1).any():
+    if encoding is not None and (encoding.units()[1] != 1).any():
         lines.append(
             f"The table is in scaled units. For the file's own, add "
             f"{argument('scale', False)} or {argument('textbook', True)}."

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rosenblatt import InputError, load, train
-from rosenblatt.jobs.train import tuning
+from rosenblatt.choosing import candidates
 
 RULES = {
     "plane": lambda X: X[:, 0] + X[:, 1],
@@ -27,7 +27,7 @@ def table(rule, rows=400, seed=0):
 @pytest.mark.slow
 def test_the_simplest_model_that_fits_wins_and_its_options_give_it_again(run, rule, screened, monkeypatch):
     if screened:
-        monkeypatch.setattr(tuning, "_SCREEN_ROWS", 300)
+        monkeypatch.setattr(candidates, "_KERNEL_ROWS", 300)
         monkeypatch.setattr("rosenblatt.choosing.splits.ENOUGH_ROWS", 150)
     frame = table(rule, 600 if screened else 400)
     frame.to_csv("rows.csv", index=False)
@@ -49,7 +49,7 @@ def test_the_winner_among_many_is_not_flattered():
 
 def test_an_option_that_is_given_holds_for_all():
     result = train(table("kernel"), tune=True, kernel="rbf", margin=0.1, epochs=3)
-    assert [each["options"].split("=")[0] for each in result.to_dict()["tuning"]] == ["gamma"] * 4
+    assert [each["options"].split("=")[0] for each in result.to_dict()["tuning"]] == ["", *["gamma"] * 4]
     assert (result.model[1].margin, result.model[1].n_iter_) == (0.1, 3)
 
 

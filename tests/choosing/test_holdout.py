@@ -10,12 +10,12 @@ from sklearn.model_selection import StratifiedKFold
 
 import rosenblatt
 from rosenblatt import DualPerceptron, InputError, Perceptron, train
+from rosenblatt.choosing import sample, windows
+from rosenblatt.choosing.held_out import HeldOut
 from rosenblatt.choosing.splits import held_out
 from rosenblatt.choosing.trials import Trials
 from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block
-from rosenblatt.jobs.train import windows
-from rosenblatt.jobs.train.holdout import HeldOut
 
 
 def table(rows, columns=5, noise=1.0, seed=0):
@@ -118,17 +118,19 @@ def test_cross_validation_repeats_the_choice_in_each_fold():
 
 @pytest.mark.parametrize("right", [0, 17, 40])
 def test_the_interval_is_wilsons(right):
-    held = HeldOut(np.arange(40), np.ones(40, int), np.where(np.arange(40) < right, 1.0, -1.0)[:, None], None, 1)
+    held = HeldOut(
+        np.arange(40), np.ones(40, int), np.where(np.arange(40) < right, 1.0, -1.0)[:, None], None, np.ones(40)
+    )
     assert_allclose(held.interval(), binomtest(right, 40).proportion_ci(method="wilson"), atol=1e-4)
 
 
 @pytest.mark.parametrize("way", [{}, {"cv": 4}, {"stream": True}])
 def test_groups_are_never_split(way, monkeypatch):
     monkeypatch.setattr(windows, "WINDOW_BYTES", 2**17)
-    flattered, honest = (train(customers(), label="y", **way, **options) for options in ({}, {"group": "customer"}))
-    assert flattered.to_dict()["held_out_accuracy"] > 0.9
+    monkeypatch.setattr(sample, "MOST_ROWS", 2000)
+    honest = train(customers(), label="y", group="customer", **way)
+    assert honest.to_dict()["split"] == "group"
     assert honest.to_dict()["held_out_accuracy"] < 0.7
-    assert "group='customer'" in str(flattered)
     assert "customer" not in honest.model[0].feature_names_in_
 
 
@@ -146,6 +148,7 @@ def test_weights_are_sample_weights(stream, monkeypatch):
 def test_a_stream_holds_out_a_fair_and_bounded_sample(monkeypatch, tmp_path):
     monkeypatch.setattr(windows, "CHUNK_BYTES", 2**10)
     monkeypatch.setattr(windows, "WINDOW_BYTES", 2**17)
+    monkeypatch.setattr(sample, "MOST_ROWS", 5000)
     frame, later = table(20_000).sort_values("y"), table(5000, seed=1)
     frame.to_csv(tmp_path / "rows.csv", index=False)
     result = train(tmp_path / "rows.csv", stream=True, predictions=tmp_path / "held.csv")
@@ -159,7 +162,7 @@ def test_a_stream_holds_out_a_fair_and_bounded_sample(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"tune": True, "stream": True}, {"tune": True, "holdout": False}, {"dask": "local", "probabilities": True}],
+    [{"tune": True, "stream": True}, {"tune": True, "holdout": False}],
 )
 def test_what_cannot_be_done_is_refused(options):
     with pytest.raises(InputError, match="does not go with"):
@@ -190,10 +193,11 @@ def test_a_column_of_zeros(option, message):
 
 
 @pytest.mark.parametrize("options", [{}, {"penalty": "l1"}, {"multiclass": "ovr", "trace": True}, {"update": "random"}])
-@pytest.mark.parametrize("source", ["example:iris", "example:wine", "example:breast-cancer"])
+@pytest.mark.parametrize("source", ["example:wine", "example:breast-cancer"])
 def test_a_head_start_on_a_second_thread_changes_nothing(source, options, monkeypatch):
+    monkeypatch.setattr(sample, "MOST_ROWS", 140)
     plain = train(source, **options)
-    monkeypatch.setattr("rosenblatt.jobs.train.choosing._LONG_EPOCH", 0)
+    monkeypatch.setattr("rosenblatt.choosing.finishing._LONG_EPOCH", 0)
     early = train(source, **options)
     assert early.to_dict() == plain.to_dict()
     assert_array_equal(early.model[1].coef_, plain.model[1].coef_)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from rosenblatt.jobs.train import windows
+from rosenblatt.choosing import windows
 
 
 def test_every_epoch_gives_every_row_in_the_same_memory(tmp_path, monkeypatch):

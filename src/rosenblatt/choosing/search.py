@@ -1,0 +1,114 @@
+"""Trying candidates on one split, and telling which is best. It is bounded by work, so a seed gives one result."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rosenblatt.choosing.epochs import EVERY_ROW, Curve, Part, excess
+from rosenblatt.choosing.held_out import HeldOut
+from rosenblatt.choosing.request import Request
+from rosenblatt.choosing.rows import Rows, RowsInMemory
+from rosenblatt.choosing.sample import Options, Sample
+from rosenblatt.choosing.splits import Keys
+from rosenblatt.threads import in_threads
+from rosenblatt.training.progress import stage
+
+MOST_WORK = 3e10  # of a candidate's trials
+_WORTH_THREADS = 1e6  # multiplications in an epoch
+_CAUTION = 0.8  # standard errors, by which a less simple candidate must be better,
+_LEAST_GAIN = 0.005  # and the share of the log loss
+
+
+class Candidate(NamedTuple):
+    options: Options  # of `train`, that give it directly
+    complexity: int = 0
+
+
+class Attempt(NamedTuple):
+    candidate: Candidate
+    curve: Curve
+    rows: int  # that it was tried on
+
+
+@dataclass
+class Search:
+    sample: Sample
+    request: Request
+    keys: Keys
+    part: np.ndarray | None = None  # of the sample, if not all of it is used
+    attempts: list[Attempt] = field(default_factory=list)
+    screened: list[Attempt] = field(default_factory=list)
+    """Those that lost on a part of the sample."""
+
+    def rows(self, options: Options) -> RowsInMemory:
+        rows = self.sample.rows(options, self.keys)
+        return rows if self.part is None else rows.only(self.part)
+
+    def attempt(self, candidates: Sequence[Candidate]) -> None:
+        """Try those that have not been tried. Where no row can be held out, there are no attempts."""
+        known = [each.candidate.options for each in self.attempts]
+        pairs = [(each, self.rows(each.options)) for each in candidates if each.options not in known]
+        if not pairs:
+            return
+        stage(f"Trying model {len(self.attempts) + len(self.screened) + 1} on held-out rows")
+        side_by_side = len(pairs) > 1 and pairs[0][1].totals.work("kernel" in pairs[0][0].options) > _WORTH_THREADS
+        with _one_blas_thread() if side_by_side else nullcontext():
+            found = list(in_threads(self._attempt, pairs, None if side_by_side else 1))
+        self.attempts += filter(None, found)
+
+    def _attempt(self, pair: tuple[Candidate, RowsInMemory]) -> Attempt | None:
+        candidate, rows = pair
+        curve = curve_of(candidate.options, rows, self.request)
+        if curve is None:
+            return None
+        chooses, dual = self.request.may_choose("epochs", rows.totals), is_dual(candidate.options, self.request)
+        return Attempt(candidate, curve.follow(chooses, rows.totals.work(dual), MOST_WORK), rows.totals.rows)
+
+    def screen(self, candidates: Sequence[Candidate], most_rows: int) -> None:
+        """`attempt` for slow candidates. They first meet the best so far on a few of the rows not held out."""
+        free = np.setdiff1d(self.rows({}).weighed, self.best().curve.trials.rows)
+        if self.best().rows <= most_rows or len(free) < most_rows / 2:
+            return self.attempt(candidates)
+        part = np.sort(np.random.default_rng(self.request.seed).permutation(free)[:most_rows])
+        small = replace(self, part=part, attempts=[], screened=[])
+        small.attempt([self.best().candidate])
+        small.attempt(candidates)
+        if small.attempts:
+            self.screened += [each for each in small.attempts[1:] if each is not small.best()]
+            self.attempt([small.best().candidate])
+
+    def best(self, rows: Part = EVERY_ROW) -> Attempt:
+        """By the log loss of these held-out rows. A less simple candidate must win by more than chance would."""
+        winner, *others = self.attempts
+        for other in others:
+            standing, challenge = (each.curve.best(rows).losses[rows] for each in (winner, other))
+            gain, noise = excess(standing, challenge)
+            simple = other.candidate.complexity <= winner.candidate.complexity
+            if gain > (0 if simple else max(_CAUTION * noise, _LEAST_GAIN * standing.mean())):
+                winner = other
+        return winner
+
+    def figure(self) -> HeldOut:
+        totals, request = self.rows({}).totals, self.request
+        return HeldOut.of(
+            lambda rows: self.best(rows).curve, request.decision, totals.shares, request.moves_intercept(totals)
+        )
+
+
+def is_dual(options: Options, request: Request) -> bool:
+    return "kernel" in options or "kernel" in request.arguments
+
+
+def curve_of(options: Options, rows: Rows, request: Request) -> Curve | None:
+    """The trials of a candidate, not yet trained. None if no row can be held out."""
+    trials = rows.trials(request.arguments_for(options, rows), request.start, request.seed)
+    return trials and Curve(trials, request.moves_intercept(rows.totals))
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)

@@ -1,0 +1,123 @@
+"""Splits that are stricter than drawing rows at random. Where the data suggests one, it is measured too."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rosenblatt.choosing import repeats, splits
+from rosenblatt.choosing.epochs import Curve
+from rosenblatt.choosing.sample import Sample
+from rosenblatt.choosing.search import Search
+from rosenblatt.choosing.splits import Keys
+from rosenblatt.matrix_checks import Matrix
+from rosenblatt.reading.dataset import Dataset
+from rosenblatt.reading.dates import instants
+
+_SURE = 3.0  # standard errors, by which a split must be worse to be clearly so,
+_WORSE = 0.12  # and the share of the errors or of the log loss,
+_LEAST = 0.01  # and the amount
+_COPIES = 0.02  # of the rows
+
+
+class Split(NamedTuple):
+    by: Literal["chance", "time", "dates", "group", "key", "copies", "file order"]
+    """"time" and "group" were given as options. "dates", "key" and "copies" were found."""
+    column: str | None = None
+    order: str | None = None  # of day, month and year
+
+    @property
+    def kind(self) -> str:
+        return {"chance": "random", "dates": "time", "key": "group", "copies": "group"}.get(self.by, self.by)
+
+    def keys(self, rows: Dataset, features: Matrix) -> Keys:
+        """For any block of the training rows. Groups that were given hold in every split."""
+        groups = None if rows.groups is None else pd.util.hash_array(rows.groups)
+        if self.by == "key":
+            cells = rows.X[self.column].to_numpy()  # A row with a gap there is a group of its own.
+            groups = np.where(pd.isna(cells), pd.util.hash_array(rows.lines), pd.util.hash_array(cells))
+        if self.by == "copies":
+            groups = repeats.fingerprints(features).view(np.uint64)
+        if self.by == "dates":
+            return Keys(groups, instants(rows.X[self.column].to_numpy(), self.order))
+        return Keys(groups, rows.times)
+
+    def keys_of(self, sample: Sample) -> Keys:
+        return self.keys(sample.dataset, sample.rows({}, splits.NO_KEYS).block.X)
+
+
+FILE_ORDER = Split("file order")
+
+
+def given(rows: Dataset) -> Split:
+    if rows.times is not None:
+        return Split("time", rows.schema.time)
+    return Split("chance") if rows.groups is None else Split("group", rows.schema.group)
+
+
+def clearly_worse(search: Search, usual: Split) -> Split | None:
+    """Of the splits that the data suggests, that on which the search's best model does worst, if clearly."""
+    found = []
+    for split in _suggested(search, usual):
+        rows = search.rows(search.best().candidate.options)
+        folds = split.keys_of(search.sample).folds(rows.block.labels, rows.weighed, search.request.seed)
+        if curve := _if_worse(search, folds):
+            found.append((curve.best().losses.mean(), split))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def in_file_order(search: Search) -> Curve | None:
+    """Rows with no dates may still be in order of time: the last of each class, if they do clearly worse."""
+    if "time" not in search.request.open or _dates(search.sample):
+        return None
+    rows = search.rows(search.best().candidate.options)
+    return _if_worse(search, splits.last_of_each_class(rows.block.labels, rows.weighed))
+
+
+def _suggested(search: Search, usual: Split) -> Iterator[Split]:
+    sample, options = search.sample, search.best().candidate.options
+    if not isinstance(sample.dataset.X, pd.DataFrame) or usual.kind == "time":
+        return
+    if "time" in search.request.open and (dates := _dates(sample)):
+        yield dates
+    if usual.kind == "random":
+        encoding, prints = sample.encoding(options), repeats.fingerprints(search.rows({}).block.X)
+        if key := repeats.key_column(sample.table, encoding, sample.labels):
+            yield Split("key", key)
+        if repeats.share_of_copies(sample.dataset.X, prints, encoding) >= _COPIES:
+            yield Split("copies")
+
+
+def _dates(sample: Sample) -> Split | None:
+    """The column of dates that orders the rows: one that rises or falls with the file, and else the most recent.
+
+    A column with many gaps, such as the day of leaving, is no date of the row.
+    """
+    found = []
+    for name, order in sample.statistics.date_columns().items():
+        times = instants(sample.dataset.X[name].to_numpy(), order)
+        known = times[~np.isnan(times)]
+        if len(known) > 0.9 * len(times) and np.ptp(known) > 0 and known.max() > 86_400:
+            in_order = abs(np.corrcoef(known, np.arange(len(known)))[0, 1]) > 0.9
+            found.append(((in_order, np.median(known)), Split("dates", name, order)))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _if_worse(search: Search, folds: list[np.ndarray]) -> Curve | None:
+    """The best model's trials on these folds, with the probabilities that it would have given."""
+    request, best = search.request, search.best()
+    rows, usual = search.rows(best.candidate.options), best.curve.best()
+    if (trials := rows.trials_of(folds, request.arguments_for(best.candidate.options, rows), request.start)) is None:
+        return None
+    curve = Curve(trials, best.curve.with_offsets)
+    curve.outcomes.append(strict := curve.outcome(trials.stage(usual.stage.epochs or None), usual.calibration))
+    trials.finish()
+    for these, those in ((strict.losses, usual.losses), (strict.errors, usual.errors)):
+        # A row that both hold out, and that is hard in both, adds nothing to the noise.
+        terms = np.zeros(len(rows.block.labels))
+        terms[trials.rows] += (these - these.mean()) / len(these)
+        terms[best.curve.trials.rows] -= (those - those.mean()) / len(those)
+        if these.mean() - those.mean() > max(_SURE * np.linalg.norm(terms), _WORSE * those.mean(), _LEAST):
+            return curve
+    return None
