@@ -22,14 +22,17 @@ _COPIES = 0.02  # of the rows
 
 
 class Split(NamedTuple):
-    by: Literal["chance", "time", "dates", "group", "key", "copies", "file order"]
-    """"time" and "group" were given as options. "dates", "key" and "copies" were found."""
+    by: Literal["chance", "time", "dates", "group", "key", "copies", "file order", "new rows"]
+    """"time" and "group" were given as options. "dates", "key" and "copies" were found.
+
+    "new rows" are those that a model goes on with, each scored before it is learnt.
+    """
     column: str | None = None
     order: str | None = None  # of day, month and year
 
     @property
     def kind(self) -> str:
-        return {"chance": "random", "dates": "time", "key": "group", "copies": "group"}.get(self.by, self.by)
+        return {"chance": "random", "dates": "time", "key": "group", "copies": "group", "new rows": "time"}.get(self.by, self.by)
 
     def keys(self, rows: Dataset, features: Matrix) -> Keys:
         """For any block of the training rows. Groups that were given hold in every split."""

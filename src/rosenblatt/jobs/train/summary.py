@@ -53,12 +53,16 @@ def lines(trained: Trained, held: Sequence[Measured], test: Measures | None, cop
 
 def which_rows(split: Split, folds: int) -> str:
     """What follows "1,000 rows" in a title."""
+    if split.by == "new rows":
+        return "scored before they were learnt"
     if split.kind == "time":
         return f"held out as the latest by {quoted([split.column])}"
     return f"held out{_how(split, folds)}"
 
 
 def _which_rows(held: Measured) -> str:
+    if held.split.by == "new rows":
+        return f"{counted(held.measures.rows, 'new row')}, each scored before it was learnt"
     if held.split.kind == "time":
         return f"the latest {counted(held.measures.rows, 'row')} by {quoted([held.split.column])}"
     return counted(held.measures.rows, "row") + _how(held.split, held.folds)
