@@ -1,6 +1,7 @@
 """Which codes and which pairs of columns are worth a trial."""
 
-from itertools import combinations
+import math
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -52,14 +53,19 @@ def _roughness(values: np.ndarray, labels: np.ndarray) -> float:
     counts = counts.reshape(len(distinct), -1)
     rows = counts.sum(axis=1, keepdims=True)
     shares = counts / rows
-    bends = shares[1:-1] - (shares[:-2] + shares[2:]) / 2
+    whole = counts.sum(axis=0) / rows.sum()
     # By chance a share varies as p(1 − p) / rows. The three values together tell p, drawn a little to the whole's.
-    near = (counts[:-2] + counts[1:-1] + counts[2:] + 3 * counts.sum(axis=0) / rows.sum()) / (
-        rows[:-2] + rows[1:-1] + rows[2:] + 3
+    near = counts[:-2] + counts[1:-1] + counts[2:] + 3 * whole
+    near /= near.sum(axis=1, keepdims=True)
+    by_chance = (near * (1 - near) * (1 / rows[1:-1] + (1 / rows[:-2] + 1 / rows[2:]) / 4)).sum(axis=1)
+    off_line, off_whole = (
+        ((shares[1:-1] - expected) ** 2).sum(axis=1) / by_chance for expected in ((shares[:-2] + shares[2:]) / 2, whole)
     )
-    variances = near * (1 - near) * (1 / rows[1:-1] + (1 / rows[:-2] + 1 / rows[2:]) / 4)
-    squares = (bends**2).sum(axis=1) / variances.sum(axis=1)
-    return float((squares.sum() - len(squares)) / np.sqrt(4 * len(squares)))  # Neighbouring bends share values.
+    excess = float((off_line - 1).sum())
+    # With many rows any bend shows. But where the neighbours explain most of a share, the order means something.
+    if excess < (off_whole - 2 / 3).sum() / 2:
+        return 0.0
+    return excess / math.sqrt(4 * len(by_chance))  # Neighbouring bends share values, which doubles the variance.
 
 
 def ranked_pairs(
@@ -88,9 +94,17 @@ def ranked_pairs(
     by_chance = ((features**2).T * (residuals**2).sum(axis=1)) @ features**2
     excess = np.divide(found - by_chance, by_chance, out=np.zeros_like(by_chance), where=by_chance > 0)
     totals = np.add.reduceat(np.add.reduceat(excess, starts[:-1], axis=0), starts[:-1], axis=1)
-    scores = totals / np.sqrt(np.outer(np.diff(starts), np.diff(starts)))
+    overlaps = [_overlap(features[:, start:stop]) for start, stop in pairwise(starts)]
+    scores = totals / np.sqrt(2 * np.outer(overlaps, overlaps) / residuals.shape[1])
     names, pairs = list(parts), sorted(combinations(range(len(parts)), 2), key=lambda pair: -scores[pair])
     return [(names[first], names[second]) for first, second in pairs if scores[first, second] > _SURE]
+
+
+def _overlap(features: np.ndarray) -> float:
+    """The sum of the squared correlations of centred features. The more alike they are, the more chance can do."""
+    products = features.T @ features
+    sizes = np.outer(np.diag(products), np.diag(products))
+    return max(1.0, float((products[sizes > 0] ** 2 / sizes[sizes > 0]).sum()))
 
 
 def _features(statistics: TableStatistics, plans: list[Plan], X: Table | CachedTable) -> dict[str, np.ndarray]:
