@@ -213,7 +213,7 @@ def test_the_state_is_plain_and_complete(X):
     ("text", "arguments"),
     [
         ("n,ok,code,kind,y\n1.5,TRUE,01,None,a\nNA,FALSE,2,big,b\n3,TRUE,?,None,a\n", {}),
-        ("n; code;y\n1,5; 1;a\n1.234; 2;b\n", {"sep": ";"}),
+        ("n; code;y\n1,5; 1;a\n1.234,5; 2;b\n", {"sep": ";"}),
         ("1.5, 7, red, a\n2.5, 8, blue, b\n?, 8, red, b\n", {"header": None}),
     ],
 )

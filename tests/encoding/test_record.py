@@ -43,6 +43,9 @@ def table(seed, rows=120):
 def assert_alike(encoding, frame):
     expected = encoding.features(frame, quiet=True)
     expected = expected.toarray() if sparse.issparse(expected) else expected
+    weights = np.random.default_rng(0).normal(size=encoding.n_features)
+    scores = list(map(encoding.scorer(weights), frame.to_dict("records")))
+    np.testing.assert_allclose(scores, expected @ weights, rtol=1e-12, atol=1e-12)
     for record, row in zip(frame.to_dict("records"), expected, strict=True):
         positions, values = encoding.record(record)
         assert len(set(positions)) == len(positions)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy import sparse
 
 from rosenblatt.encoding.frames import Column
-from rosenblatt.encoding.plan import Entries, Plan
+from rosenblatt.encoding.plan import Entries, Plan, Slots
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.errors import argument, notice
@@ -145,6 +146,13 @@ class CategoryPlan(Plan):
         position = self._recent_position(cell)
         return ((), ()) if position is None else ((position,), (1.0,))
 
+    def scorer(self, weights: list[float], rule: ValueRule) -> Callable[[object], float]:
+        @lru_cache(_RECENT, typed=True)
+        def score(cell: object) -> float:
+            return 0.0 if (position := self.position(cell)) is None else weights[position]
+
+        return score
+
     def row_counts(self) -> np.ndarray:
         return np.array(self.counts or [0] * self.width, float)
 
@@ -152,7 +160,7 @@ class CategoryPlan(Plan):
         values = [*self.values, *([] if self.rare is None else ["(other)"]), "(missing)"]
         return [f"{self.column}={value}" for value in values[: self.width]]
 
-    def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+    def entries(self, column: Column) -> Slots:
         codes, values = column.distinct()
         found = column.kept(self, lambda: list(map(self.position, values)))
         unseen = [at for at, position in enumerate(found) if position is None and not is_gap(values[at])]
@@ -163,8 +171,12 @@ class CategoryPlan(Plan):
                 "Such a value adds nothing to the score.",
                 kind=f"{self.column} unseen",
             )
-        positions = np.array([-1 if position is None else position for position in found], np.int32)[codes]
-        return (positions >= 0)[None], np.maximum(positions, 0)[None]
+        has_feature = np.array([position is not None for position in found])
+        positions = np.array([position or 0 for position in found], np.int32)
+        return lambda rows: (has_feature[codes[rows]][None], positions[codes[rows]][None])
+
+    def encode(self, column: Column) -> sparse.csr_matrix:
+        return sparse.csr_matrix(super().encode(column))
 
     def describe(self) -> tuple[str, str]:
         return "Categories, a feature for each value", f"{self.width:,}"

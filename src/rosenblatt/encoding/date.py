@@ -1,7 +1,7 @@
 """A column of dates, and the days between two of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -165,6 +165,9 @@ class DaysPlan(NumberPlan):
         assert isinstance(cell, tuple)
         start, end = (instant(each, order, as_written=True) for each, order in zip(cell, self.orders, strict=True))
         return super().one((end - start) / DAY, rule)
+
+    def scorer(self, weights: list[float], rule: ValueRule) -> Callable[[object], float]:
+        return Plan.scorer(self, weights, rule)
 
     def is_sound(self) -> bool:
         return super().is_sound() and len(self.between) == len(self.orders) == 2 and set(self.orders) <= set(ORDERS)

@@ -16,8 +16,14 @@ PARTS = {
 }
 
 
+def orders_of(column: Column) -> Orders:
+    return column.kept("orders", lambda: date_orders(column.cells) if column.cells.dtype == object else None)
+
+
 def seconds_of(column: Column, order: str | None) -> np.ndarray:
     """Each cell's time on its writer's clock, in seconds since 1970, or NaN."""
+    if column.cache is not None and orders_of(column) is None:  # Then one reading serves for every order.
+        order = None
     return column.kept(f"seconds {order}", lambda: instants(column.cells, order, as_written=True))
 
 
@@ -43,7 +49,7 @@ class DateStatistics:
 
     @classmethod
     def of(cls, column: Column) -> "DateStatistics":
-        orders = date_orders(column.cells) if column.cells.dtype == object else None
+        orders = orders_of(column)
         if orders is None:
             return cls(None, dict.fromkeys(ORDERS, _counts(seconds_of(column, None))))
         return cls(orders, {order: _counts(seconds_of(column, order)) for order in orders})

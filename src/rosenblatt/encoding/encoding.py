@@ -109,6 +109,22 @@ class Encoding:
             values += found
         return positions, values
 
+    def scorer(self, weights: np.ndarray) -> Callable[[Mapping[str, Any]], float]:
+        """What gives the sum of a table's `record` times these weights, but for rounding, and several times as fast."""
+        used = [(plan, plan.scorer(weights[span].tolist(), self.rule)) for plan, span in self.spans() if plan.width]
+        single = [(plan.column, score) for plan, score in used if not plan.sources]
+        joint = [(plan.sources, score) for plan, score in used if plan.sources]
+
+        def total(record: Mapping[str, Any]) -> float:
+            found, get = 0.0, record.get
+            for column, score in single:
+                found += score(get(column, nan))
+            for (first, second), score in joint:
+                found += score((get(first, nan), get(second, nan)))
+            return found
+
+        return total
+
     def row_counts(self) -> np.ndarray:
         """How many training rows held each category or n-gram; 0 where that is not known, and infinity for numbers."""
         return np.concatenate([*(plan.row_counts() for plan in self.plans), np.full(len(self.sizes), np.inf)])

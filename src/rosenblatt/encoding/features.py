@@ -1,10 +1,9 @@
 """Putting the features of all the columns together, and scaling sparse ones."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy import sparse
 
 from rosenblatt.encoding.frames import Column
@@ -12,7 +11,9 @@ from rosenblatt.encoding.plan import Features, Plan, from_slots
 from rosenblatt.threads import in_threads
 from rosenblatt.wording import and_more, counted, inert, quoted
 
-_STEP = 2**18  # Values handled at a time, so that no temporary array is as large as the data.
+Tiles = Callable[[slice], list[np.ndarray]]  # For some rows, a plan's part of each array, transposed.
+_STEPS_FOR_THREADS = 16
+_STEP = 2**17  # Values handled at a time, so that no temporary array is as large as the data.
 _COLUMNS = 16  # written at a time
 
 
@@ -25,11 +26,7 @@ def encode(plans: Sequence[Plan], columns: Sequence[Column]) -> Features:
     """The features: a C-ordered array, or a CSR matrix."""
     pairs = list(zip(plans, columns, strict=True))
     if not is_sparse(plans):
-        parts = (plan.encode(column) for plan, column in pairs)
-        features = _Columns(len(columns[0].cells), sum(plan.width for plan in plans), np.float64)
-        for each in parts:
-            features.add(each.T if isinstance(each, np.ndarray) else each.toarray().T)
-        return features.finished()
+        return _dense(pairs)
     blocks = []
     for slotted, group in groupby(pairs, key=lambda pair: pair[0].slots is not None):
         run = list(group)
@@ -37,46 +34,73 @@ def encode(plans: Sequence[Plan], columns: Sequence[Column]) -> Features:
     return blocks[0] if len(blocks) == 1 else sparse.hstack(blocks, format="csr")
 
 
+def _dense(pairs: Sequence[tuple[Plan, Column]]) -> np.ndarray:
+    features = np.empty((len(pairs[0][1].cells), sum(plan.width for plan, _ in pairs)))
+    _fill([features], ((plan.width, _dense_tiles(plan, column)) for plan, column in pairs))
+    return features
+
+
+def _dense_tiles(plan: Plan, column: Column) -> Tiles:
+    if plan.slots is None:
+        matrix = plan.encode(column)
+        return lambda rows: [sparse.csr_matrix(matrix[rows]).toarray().T]
+    entries = plan.entries(column)
+
+    def tile(rows: slice) -> list[np.ndarray]:
+        values, positions = entries(rows)
+        if plan.slots == plan.width:
+            return [values]
+        spread = np.zeros((plan.width, values.shape[1]))
+        np.put_along_axis(spread, positions, values, axis=0)
+        return [spread]
+
+    return tile
+
+
 def _from_slots(pairs: Sequence[tuple[Plan, Column]]) -> sparse.csr_matrix:
     """Rows of equal length are written straight into the matrix, and their zeros are then taken out."""
-    rows, slots = len(pairs[0][1].cells), sum(plan.slots or 0 for plan, _ in pairs)
-    values, indices, width = _Columns(rows, slots, np.float64), _Columns(rows, slots, np.int32), 0
-    for plan, column in pairs:
-        own, positions = plan.entries(column)
-        values.add(own)
-        indices.add(np.broadcast_to(positions + width, own.shape))
-        width += plan.width
-    return from_slots(values.finished(), indices.finished(), width)
+    shape = len(pairs[0][1].cells), sum(plan.slots or 0 for plan, _ in pairs)
+    values, positions = np.empty(shape), np.empty(shape, np.int32)
+    *starts, width = accumulate((plan.width for plan, _ in pairs), initial=0)
+    placed = zip(pairs, starts, strict=True)
+    _fill([values, positions], ((plan.slots or 0, _slot_tiles(plan, column, at)) for (plan, column), at in placed))
+    return from_slots(values, positions, width)
 
 
-class _Columns:
-    """An array that is filled from left to right. Writing one column at a time would waste each cache line."""
+def _slot_tiles(plan: Plan, column: Column, start: int) -> Tiles:
+    entries = plan.entries(column)
 
-    def __init__(self, rows: int, width: int, dtype: DTypeLike) -> None:
-        self._array, self._filled = np.empty((rows, width), dtype), 0
-        self._waiting: list[np.ndarray] = []
+    def tile(rows: slice) -> list[np.ndarray]:
+        values, positions = entries(rows)
+        return [values, np.broadcast_to(positions + start, values.shape)]
 
-    def add(self, columns: np.ndarray) -> None:
-        """Take in some columns, given as rows."""
-        self._waiting.append(columns)
-        if sum(map(len, self._waiting)) >= _COLUMNS:
-            self._write()
+    return tile
 
-    def finished(self) -> np.ndarray:
-        if self._waiting:
-            self._write()
-        return self._array
 
-    def _write(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        start, self._filled = self._filled, self._filled + sum(map(len, waiting))
-        step = max(1, _STEP // (self._filled - start))
+def _fill(arrays: list[np.ndarray], parts: Iterable[tuple[int, Tiles]]) -> None:
+    """Fill arrays from left to right with parts of these widths, in tiles that the processor's cache holds.
 
-        def write(first: int) -> None:
-            rows = slice(first, first + step)
-            self._array[rows, start : self._filled] = np.concatenate([each[:, rows] for each in waiting]).T
+    Writing one column at a time would waste each line of the cache.
+    """
+    start = stop = 0
+    waiting: list[Tiles] = []
+    for width, tiles in parts:
+        stop += width
+        waiting.append(tiles)
+        if stop - start >= _COLUMNS or stop == arrays[0].shape[1]:
+            _write([array[:, start:stop] for array in arrays], waiting)
+            start, waiting = stop, []
 
-        list(in_threads(write, range(0, len(self._array), step)))
+
+def _write(arrays: list[np.ndarray], parts: list[Tiles]) -> None:
+    n_rows, step = len(arrays[0]), max(1, _STEP // arrays[0].shape[1])
+
+    def write(first: int) -> None:
+        rows = slice(first, first + step)
+        for array, *tiles in zip(arrays, *(part(rows) for part in parts), strict=True):
+            array[rows] = np.concatenate(tiles).T
+
+    list((in_threads if n_rows > _STEPS_FOR_THREADS * step else map)(write, range(0, n_rows, step)))
 
 
 def largest_sizes(matrix: sparse.csr_matrix) -> np.ndarray:

@@ -52,12 +52,12 @@ class Column:
         """For each row the position of its cell among the distinct cells, and those."""
         return self.kept("distinct", lambda: distinct(self.cells))
 
-    def finite(self, numbers: np.ndarray) -> np.ndarray:
-        """These numbers, one for each row, if none is infinite. NaN is a gap."""
+    def finite(self, numbers: np.ndarray, first: int = 0) -> np.ndarray:
+        """These numbers, one for each row from the `first`, if none is infinite. NaN is a gap."""
         if (infinite := np.isinf(numbers)).any():
             raise InputError(
-                f"{self.place(int(np.argmax(infinite)))}: {quoted([self.name])} is infinite (inf), or too large to "
-                "hold. Correct it, or leave the cell empty."
+                f"{self.place(first + int(np.argmax(infinite)))}: {quoted([self.name])} is infinite (inf), or too "
+                "large to hold. Correct it, or leave the cell empty."
             )
         return numbers
 
@@ -108,16 +108,19 @@ class CachedTable:
 
 def as_text(cell: object, rule: ValueRule) -> str:
     """Nothing for a cell that is only a number or a gap, since readers differ in how they spell those."""
+    if type(cell) is str and is_plainly_text(cell):
+        return cell
     return "" if is_gap(cell, NUMBER_GAPS) or math.isfinite(number(cell, rule.decimal)) else str(cell)
 
 
 def doubtful(cells: Sequence[object]) -> list[int]:
-    """The positions of the cells that may be numbers or gaps. Most text is told from those at a glance."""
-    return [
-        at
-        for at, cell in enumerate(cells)
-        if not (type(cell) is str and len(cell.rstrip()) > _LONGEST_NAME and cell[0].isalpha())
-    ]
+    """The positions of the cells that may be numbers or gaps."""
+    return [at for at, cell in enumerate(cells) if not (type(cell) is str and is_plainly_text(cell))]
+
+
+def is_plainly_text(cell: str) -> bool:
+    """Most text, and most dates, are told from numbers and gaps at a glance."""
+    return len(cell.rstrip()) > _LONGEST_NAME and (cell[0].isalpha() or cell[4] == cell[7] == "-" or cell[2] == "/")
 
 
 def may_hold_numbers(cells: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.histogram import Histogram
-from rosenblatt.encoding.plan import Entries, Plan
+from rosenblatt.encoding.plan import Entries, Plan, Slots
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics, NumberStatistics
 from rosenblatt.encoding.tails import squashed, tail_of
@@ -104,9 +105,10 @@ class NumberPlan(Plan):
     def _ramps(self, values: np.ndarray) -> np.ndarray:
         """A row for each ramp, from squashed values."""
         knots = self.squashed(self.knots)[:, None]
-        ramps = np.clip(values, knots[:-1], knots[1:])
+        ramps = np.maximum(values, knots[:-1])
+        np.minimum(ramps, knots[1:], out=ramps)
         ramps -= knots[:-1]
-        ramps /= np.diff(knots, axis=0)
+        ramps /= knots[1:] - knots[:-1]
         return ramps
 
     @property
@@ -133,17 +135,21 @@ class NumberPlan(Plan):
     def slots(self) -> int:
         return self.width
 
-    def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
-        return self.encode(column).T, np.arange(self.width, dtype=np.int32)[:, None]
-
-    def encode(self, column: Column) -> np.ndarray:
-        numbers = self.numbers(column)
+    def entries(self, column: Column) -> Slots:
+        numbers, positions = self.numbers(column), np.arange(self.width, dtype=np.int32)[:, None]
         if not column.quiet:
             self._notice_range(numbers, column)
-        gaps = np.isnan(numbers)
-        features = self._features(np.where(gaps, self.fill, numbers) if gaps.any() else numbers)
-        column.finite(features[0])
-        return (np.vstack([features, gaps]) if self.marks_gaps else features).T
+
+        def of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            gaps = np.isnan(values := numbers[rows])
+            features = self._features(np.where(gaps, self.fill, values) if gaps.any() else values)
+            column.finite(features[0], rows.start or 0)
+            return np.vstack([features, gaps]) if self.marks_gaps else features, positions
+
+        return of
+
+    def encode(self, column: Column) -> np.ndarray:
+        return self.entries(column)(slice(None))[0].T
 
     @cached_property
     def _levels(self) -> tuple[list[float], list[float], list[float]]:
@@ -173,6 +179,28 @@ class NumberPlan(Plan):
         if self.marks_gaps and given != given:
             features.append(1.0)
         return range(len(features)), features
+
+    def scorer(self, weights: list[float], rule: ValueRule) -> Callable[[object], float]:
+        """Between two knots, or anywhere if there are none, the score is a line over the squashed value."""
+        by_features = super().scorer(weights, rule)
+        (centre, width), knots = self.tail or (0.0, 0.0), self._levels[0]
+        if knots:
+            heights = [by_features(knot) for knot in self.knots]
+            slopes = [0.0, *(np.diff(heights) / np.diff(knots)).tolist(), 0.0]
+            lines = list(zip([knots[0], *knots], [heights[0], *heights], slopes, strict=True))
+        else:
+            lines = [(self.offset, 0.0, weights[0] / self.scale)]
+        of_gap = by_features(math.nan)
+
+        def score(cell: object) -> float:
+            if type(cell) is not float or not -1e100 < cell < 1e100:
+                return of_gap if type(cell) is float and cell != cell else by_features(cell)
+            if width:
+                cell = math.log1p((cell - centre) / width) if cell > centre else -math.log1p((centre - cell) / width)
+            start, height, slope = lines[bisect(knots, cell)]
+            return height + (cell - start) * slope
+
+        return score
 
     def numbers(self, column: Column) -> np.ndarray:
         """The cells' values in the file's units, with NaN in the gaps."""

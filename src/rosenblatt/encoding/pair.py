@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.number import NumberPlan
-from rosenblatt.encoding.plan import Entries, Features, Plan
+from rosenblatt.encoding.plan import Entries, Plan, Slots
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.reading.values import ValueRule
@@ -78,15 +78,16 @@ class PairPlan(Plan):
         """No more rows than the rarer of the two has."""
         return np.minimum.outer(self.first.row_counts(), self.second.row_counts()).ravel()
 
-    def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
-        values, positions = self.first.entries(column.parts[0])
-        other_values, other_positions = self.second.entries(column.parts[1])
-        products = (values[:, None] * other_values) * self.scale
-        places = positions[:, None] * self.second.width + other_positions
-        return products.reshape(self.slots, -1), places.reshape(self.slots, -1)
+    def entries(self, column: Column) -> Slots:
+        first, second = self.first.entries(column.parts[0]), self.second.entries(column.parts[1])
 
-    def encode(self, column: Column) -> Features:
-        return self.entries(column)[0].T if self.slots == self.width else super().encode(column)
+        def of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            (values, positions), (other_values, other_positions) = first(rows), second(rows)
+            products = (values[:, None] * other_values) * self.scale
+            places = positions[:, None] * self.second.width + other_positions
+            return products.reshape(self.slots, -1), places.reshape(self.slots, -1)
+
+        return of
 
     def one(self, cell: object, rule: ValueRule) -> Entries:
         assert isinstance(cell, tuple)

@@ -1,7 +1,8 @@
 """What every kind of column can do. A plan says how one fitted column becomes features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from operator import mul
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -13,6 +14,8 @@ from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.reading.values import ValueRule
 
 Features: TypeAlias = np.ndarray | sparse.csr_matrix
+# Of some cells, two arrays with a row for each slot: the value that each cell has there, and which feature that is.
+Slots: TypeAlias = Callable[[slice], tuple[np.ndarray, np.ndarray]]
 Entries: TypeAlias = tuple[Sequence[int], Sequence[float]]  # Distinct positions in any order, and the values there.
 
 
@@ -57,12 +60,24 @@ class Plan:
 
     def encode(self, column: Column) -> Features:
         """A row of features for each cell."""
-        values, positions = self.entries(column)
-        return from_slots(values.T.astype(np.float64), np.broadcast_to(positions, values.shape).T.copy(), self.width)
+        values, positions = self.entries(column)(slice(None))
+        values = values.T.astype(np.float64, order="C")
+        if self.slots == self.width:
+            return values
+        return from_slots(values, np.broadcast_to(positions.T, values.shape).copy(), self.width)
 
     def one(self, cell: object, rule: ValueRule) -> Entries:
         """The features of a single cell, or for a joint plan of a tuple of two. It gives no notice."""
         raise NotImplementedError
+
+    def scorer(self, weights: list[float], rule: ValueRule) -> Callable[[object], float]:
+        """What gives the sum of a cell's features times these weights. Most kinds can do so without the features."""
+
+        def score(cell: object) -> float:
+            positions, values = self.one(cell, rule)
+            return sum(map(mul, map(weights.__getitem__, positions), values))
+
+        return score
 
     def row_counts(self) -> np.ndarray:
         """How many training rows held each category or n-gram; 0 where that is not known, and infinity for numbers."""
@@ -73,8 +88,8 @@ class Plan:
         """How many `entries` each cell has, or None if that varies."""
         return None
 
-    def entries(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each slot, with the value that each cell has there, and likewise which feature that is."""
+    def entries(self, column: Column) -> Slots:
+        """Read the column, with its notices, and return what gives the entries of any stretch of its rows."""
         raise NotImplementedError
 
     def describe(self) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from rosenblatt.encoding.plan import LeftOut, Plan
 from rosenblatt.encoding.planning import PAIRED_KINDS, chosen_kinds
 from rosenblatt.encoding.table_statistics import TableStatistics
 
-_SURE = 3.5  # standard deviations above chance
+_SURE, _LIKELY = 3.5, 2.0  # standard deviations above chance
 _MOST_FEATURES = 1000  # of the columns whose pairs are ranked
 _MOST_PRODUCTS = 5e10  # for a ranking, which is about a second
 
@@ -97,7 +97,7 @@ def ranked_pairs(
     overlaps = [_overlap(features[:, start:stop]) for start, stop in pairwise(starts)]
     scores = totals / np.sqrt(2 * np.outer(overlaps, overlaps) / residuals.shape[1])
     names, pairs = list(parts), sorted(combinations(range(len(parts)), 2), key=lambda pair: -scores[pair])
-    return [(names[first], names[second]) for first, second in pairs if scores[first, second] > _SURE]
+    return [(names[first], names[second]) for first, second in pairs if scores[first, second] > _LIKELY]
 
 
 def _overlap(features: np.ndarray) -> float:

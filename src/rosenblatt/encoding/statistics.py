@@ -37,7 +37,7 @@ class Scope(NamedTuple):
     bends: bool  # whether knots or tails will need a histogram
     char_ngrams: CharNgrams
     declared: bool  # Among declared categories, NA is a value like any other.
-    numeric: bool = False  # In a column that is said to hold numbers, so do true and 1:30:00.
+    kind: str | None = None  # if an argument gives it
 
 
 def _among_smallest(numbers: np.ndarray, scope: Scope) -> np.ndarray:
@@ -173,7 +173,8 @@ class ColumnStatistics:
         codes, values = column.distinct()
         parsed, unsure = np.full(len(values), np.nan), doubtful(values)
         rule = column.rule
-        read = rule.number if scope.numeric else partial(number, decimal=rule.decimal, hundredths=rule.version > FIRST)
+        read = partial(number, decimal=rule.decimal, hundredths=rule.version > FIRST)
+        read = partial(rule.number) if scope.kind == "number" else read  # Then true and 1:30:00 are numbers too.
         parsed[unsure] = [read(values[at]) for at in unsure]
         parsed[np.isinf(parsed) & (2 * np.isnan(parsed).sum() > len(parsed))] = np.nan  # Among words, "Inf" is one.
         others, counts = np.isnan(parsed), np.bincount(codes)
@@ -191,7 +192,7 @@ class ColumnStatistics:
         statistics.blanks = int(counts[blanks].sum()) - statistics.gaps
         others[gaps] = False
         words = [str(values[at]) for at in np.flatnonzero(others).tolist()]
-        statistics._take_words(words, counts[others], scope.char_ngrams)
+        statistics._take_words(words, counts[others], scope)
         others[blanks] = False
         if others.any():
             first = int(np.argmax(others))
@@ -209,17 +210,20 @@ class ColumnStatistics:
             cls(**fields_of(stored, cls)), numbers=NumberStatistics(**numbers), texts=texts, calendar=calendar
         )
 
-    def _take_words(self, words: list[str], counts: np.ndarray, char_ngrams: CharNgrams) -> None:
-        self.words, self.texts = int(counts.sum()), TextStatistics.of(words, counts, char_ngrams)
+    def _take_words(self, words: list[str], counts: np.ndarray, scope: Scope) -> None:
+        self.words = int(counts.sum())
         for at in np.argsort(-counts, kind="stable")[: MAX_WORDS + 1].tolist():
             if len(words[at]) <= _LONGEST_CATEGORY:
                 self.spellings[words[at]] += int(counts[at])
         self._forget_rarest()
+        some, weights = words, counts
         if len(words) > _SAMPLE:  # The cells of so many evenly spaced rows stand for all.
             sample = np.searchsorted(np.cumsum(counts), np.linspace(1, self.words, _SAMPLE))
-            words, counts = [words[at] for at in sample], np.full(_SAMPLE, self.words / _SAMPLE)
-        self.dates = round(counts @ [bool(_DIGIT.search(word)) and is_date(word.strip()) for word in words])
-        self.length = round(counts @ [len(rough_words(word[:_LONGEST_CATEGORY])) for word in words])
+            some, weights = [words[at] for at in sample], np.full(_SAMPLE, self.words / _SAMPLE)
+        self.dates = round(weights @ [bool(_DIGIT.search(word)) and is_date(word.strip()) for word in some])
+        self.length = round(weights @ [len(rough_words(word[:_LONGEST_CATEGORY])) for word in some])
+        if scope.kind == "text" or self.dates < self.words:
+            self.texts = TextStatistics.of(words, counts, scope.char_ngrams)
 
     def add(self, later: "ColumnStatistics", room: int, char_ngrams: CharNgrams) -> None:
         """Count the later rows of the same column too."""

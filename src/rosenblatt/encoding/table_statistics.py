@@ -146,20 +146,18 @@ class TableStatistics:
             strings = (cells for cells in table.cells(positions) if cells.dtype == object)
             self.decimal = decimal_mark(filter(frames.may_hold_numbers, strings), table.place)
         columns = table.columns(positions, names, self.rule)
-        chosen, bends = (
-            chosen_kinds(names, settings, self.keep_case),
-            settings.knots or settings.tails or settings.pairs,
-        )
+        chosen = chosen_kinds(names, settings, self.keep_case)
+        bends = bool(settings.knots or settings.tails or settings.pairs)
         types, room, are_texts = frame.dtypes.tolist(), _room(len(names)), frames.is_texts(table.source)
 
         def count(at: int) -> ColumnStatistics:
             declared = isinstance(types[positions[at]], pd.CategoricalDtype)
             name, known = names[at], earlier.columns.get(names[at], _NOTHING)
-            numeric = chosen.get(name) == "number"
-            scope = Scope(room, known.numbers.ceiling(room), bool(bends), settings.char_ngrams, declared, numeric)
+            kind = chosen.get(name, "text" if are_texts else None)
+            scope = Scope(room, known.numbers.ceiling(room), bends, settings.char_ngrams, declared, kind)
             statistics = ColumnStatistics.of(columns[at], scope)
             statistics.declared_category, statistics.declared_text = declared, are_texts
-            if chosen.get(name) == "date" or not known.calendar.is_empty or holds_dates(name, statistics):
+            if kind == "date" or not known.calendar.is_empty or holds_dates(name, statistics):
                 statistics.calendar = DateStatistics.of(columns[at])
             return statistics
 
@@ -168,7 +166,7 @@ class TableStatistics:
         if settings.dates:
             dated = [column for column in columns if self.columns[column.name].calendar.counts]
             for first, second in combinations(dated[:_MOST_DATES], 2):
-                self._count_days(first, second, Scope(room, math.inf, bool(bends), None, False))
+                self._count_days(first, second, Scope(room, math.inf, bends, None, False))
 
     def _count_days(self, first: Column, second: Column, scope: Scope) -> None:
         """The days from one column to the other, in each order of day and month that fits both."""
