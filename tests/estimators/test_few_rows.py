@@ -6,6 +6,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.datasets import load_iris
 
 from rosenblatt import InputError, Perceptron, load, save
 
@@ -50,6 +51,13 @@ def test_the_shortcut_equals_the_full_call(classes, multiclass, keep, dtype, mon
     assert quick.converged_  # So calls with no mistake were among them.
 
 
+def test_planes_that_stopped_in_different_epochs_keep_their_own_averages():
+    X, y = load_iris(return_X_y=True)
+    quick, full = (Perceptron(keep="average", max_iter=20).fit(X, y) for _ in range(2))
+    for row in (0, 60, 120):
+        assert_same(quick.partial_fit(X[[row]], y[[row]]), full.partial_fit(X[[row]], y[[row]], sample_weight=1))
+
+
 def test_rows_of_another_precision_or_layout_are_not_misread():
     (quick, X, y), (full, _, _) = started(), started()
     frozen = X[:4].copy()
@@ -68,12 +76,14 @@ def test_rows_of_another_precision_or_layout_are_not_misread():
         lambda model: model.coef_.fill(2),
         lambda model: model.intercept_.fill(-30),
         lambda model: model.sparsify(),
+        lambda model: delattr(model, "intercept_"),
     ],
 )
 def test_a_change_between_calls_is_honoured(change, keep):
     (quick, X, y), (full, _, _) = started(keep=keep), started(keep=keep)
-    change(quick), change(full)
-    for row in range(8):
+    for row in range(12):
+        if row in (0, 6):
+            change(quick), change(full)
         assert_same(quick.partial_fit(X[[row]], y[[row]]), full.partial_fit(X[[row]], y[[row]], sample_weight=1))
 
 

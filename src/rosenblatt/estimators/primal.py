@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.constructors import PrimalConstructor
+from rosenblatt.estimators.few_rows import Shortcut, has_shortcut
 from rosenblatt.estimators.partial_fit import agreed_classes, check_partial_arguments
-from rosenblatt.estimators.shortcut import find_shortcut
 from rosenblatt.estimators.validation import checked_rows, is_ready
 from rosenblatt.fitting.arguments import Arguments
 from rosenblatt.fitting.inputs import Matrix, checked_sample_weight, overflow
@@ -103,11 +103,9 @@ class Perceptron(PrimalConstructor, BasePerceptron):
 
         The first call must name the `classes`. A later one may name them again with more, whose planes start at zero.
         """
-        with self._lock():
-            shortcut = self.__dict__.get("_shortcut")
-            if shortcut and sample_weight is None and (attributes := shortcut.take(self, X, y, classes)):
-                self._adopt(attributes)
-                return self
+        shortcut = self.__dict__.get("_shortcut")
+        if shortcut and sample_weight is None and shortcut.take(self, X, y, classes):
+            return self
         with self._one_call() as arguments:
             check_partial_arguments(arguments, hasattr(self, "margin_"))
             X, labels = self._checked(X, y, reset=not (hasattr(self, "classes_") and hasattr(self, "n_features_in_")))
@@ -116,7 +114,8 @@ class Perceptron(PrimalConstructor, BasePerceptron):
             block = Block(X, numbers, checked_sample_weight(sample_weight, len(labels)))
             fit = self._one_epoch(arguments, block, known)
             self._go_on(fit)
-            self._shortcut = find_shortcut(self, arguments, fit.recipe)
+            if has_shortcut(self, arguments):
+                self._shortcut = Shortcut(self, fit.recipe, self._lock())
         return self
 
     def predict(self, X: Matrix) -> np.ndarray:
@@ -141,6 +140,14 @@ class Perceptron(PrimalConstructor, BasePerceptron):
         if sparse.issparse(self.coef_):
             self.coef_ = self.coef_.toarray()
         return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self.__dict__.pop("_shortcut", None)  # It takes the arguments and the fitted attributes on trust.
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        super().__delattr__(name)
+        self.__dict__.pop("_shortcut", None)
 
     def _one_epoch(self, arguments: Arguments, block: Block, classes: np.ndarray) -> PrimalFit:
         earlier = getattr(self, "classes_", classes)

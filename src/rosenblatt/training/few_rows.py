@@ -50,7 +50,8 @@ def one_epoch(X: np.ndarray, labels: np.ndarray, last: Weights, seed: int, room:
 
     mistakes, finite = 0, True
     for k in range(len(model.planes)):
-        model.planes[k].clock = model.planes[0].clock  # Joint planes share the clock of the first.
+        if room.history.shape[1] == 1:  # Joint planes share the counts of the first, and its clock.
+            model.planes[k].clock = model.planes[0].clock
         mistakes += model.planes[k].updates - last.planes[k].updates
         finite &= model.planes[k].status != NOT_FINITE
     for k in range(len(model.planes) if mistakes else 0):

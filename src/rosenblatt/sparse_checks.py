@@ -1,1 +1,0 @@
-from rosenblatt.matrix_checks import check_structure as check_structure
