@@ -17,6 +17,7 @@ from rosenblatt.cli import terminal
 from rosenblatt.cli.check import check
 from rosenblatt.cli.evaluate import evaluate
 from rosenblatt.cli.export import export
+from rosenblatt.cli.playground import playground
 from rosenblatt.cli.predict import predict
 from rosenblatt.cli.show import show
 from rosenblatt.cli.tagger import tagger
@@ -31,7 +32,7 @@ app = App(
     help_format="plaintext",
     version=lambda: rosenblatt.__version__,
 )
-_COMMANDS: list[Callable[..., None]] = [train, predict, evaluate, show, check, export]
+_COMMANDS: list[Callable[..., None]] = [train, predict, evaluate, show, check, export, playground]
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 tagger.sort_key = len(_COMMANDS)
