@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -47,3 +48,27 @@ def test_each_feature_knows_its_rows():
 def test_a_declared_category_may_be_spelled_like_a_gap():
     encoder = fitted(pd.Categorical(["NA", "EU", None]))
     assert features_set(encoder, ["NA", "EU", "?", None]) == ["c=NA", "c=EU", "c=(missing)", "c=(missing)"]
+
+
+def test_true_and_1_are_one_value_whichever_training_had():
+    for trained, given in [([True, False], [1, 0]), ([1, 0], [True, False]), ([1, 0], ["TRUE", "false"])]:
+        encoder = TableEncoder().fit(pd.DataFrame({"ok": trained}))
+        expected = encoder.transform(pd.DataFrame({"ok": trained}))
+        np.testing.assert_array_equal(encoder.transform(pd.DataFrame({"ok": given})), expected)
+
+
+def test_na_among_codes_and_grades_with_signs_are_categories():
+    frame = pd.DataFrame({"region": ["EU", "NA", "AS", ""], "grade": ["1+", "1", "1-", "2+"]})
+    names = TableEncoder().fit(frame).get_feature_names_out().tolist()
+    assert names[:4] == ["region=AS", "region=EU", "region=NA", "region=(missing)"]
+    assert names[4:] == ["grade=1", "grade=1+", "grade=1-", "grade=2+"]
+
+
+def test_a_stored_encoding_reads_values_by_its_own_rule():
+    frame = pd.DataFrame({"share": [10.0, 30.0], "ok": [True, False]})
+    state, arrays = TableEncoder(scale=False).fit(frame).to_state()
+    new = pd.DataFrame({"share": ["12%"], "ok": [1]})
+    assert TableEncoder.from_state(state, arrays).transform(new).tolist() == [[0.12, 0, 1]]
+    del state["value_rule"], state["plans"][1]["value_rule"]
+    with pytest.warns(Notice, match="never saw"):
+        assert TableEncoder.from_state(state, arrays).transform(new).tolist() == [[12, 0, 0]]

@@ -137,3 +137,58 @@ def test_the_smallest_numbers_are_counted_exactly(distinct, blocks, monkeypatch)
         encoder.partial_fit(block)
     found, (values, counts) = encoder._statistics.columns["x1"].numbers, np.unique(numbers, return_counts=True)
     assert (found.values.tolist(), found.counts.tolist()) == (values[:100].tolist(), counts[:100].tolist())
+
+
+@pytest.mark.parametrize("size", [1, 1e3, 1e6])
+@pytest.mark.parametrize("constant", [0.3, 0])
+def test_a_column_that_is_constant_but_for_rounding_stays_near_zero(size, constant):
+    x = np.random.default_rng(0).normal(0, size, (500, 1))
+    column = (x + 0.3) - x - (0.3 - constant)
+    assert np.ptp(column) > 0
+    assert np.abs(TableEncoder(knots=3, tails=True).fit_transform(column)).max() < 1e-7
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        1e9 + np.random.default_rng(0).normal(size=40),
+        1e-14 * np.random.default_rng(0).normal(size=40),
+        np.tile([51.500001, 51.500002, 51.500004], 20),
+        np.tile([1e-12, 2e-12], 20),
+        np.tile([1e15, 1e15 + 1], 20),
+    ],
+    ids=["offset", "tiny", "typed", "tiny and typed", "whole"],
+)
+def test_small_true_differences_are_scaled(numbers):
+    assert TableEncoder().fit_transform(numbers[:, None]).std() == pytest.approx(1, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["year", "built"])
+def test_years_are_no_row_counter(name):
+    frame = pd.DataFrame({name: np.arange(1950, 2020), "x": np.arange(70) % 3})
+    assert TableEncoder().fit(frame).get_feature_names_out().tolist() == [name, "x"]
+
+
+def test_a_long_tail_is_squashed_in_any_blocks_and_a_short_one_is_not():
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.lognormal(3, 2, 2000), random.standard_cauchy(2000), random.normal(size=2000)])
+    plain, whole, blocks = TableEncoder().fit_transform(X), TableEncoder(tails=True).fit(X), TableEncoder(tails=True)
+    for part in np.split(X, 8):
+        blocks.partial_fit(part)
+    features = whole.transform(X)
+    np.testing.assert_allclose(blocks.transform(X), features, atol=1e-12)
+    np.testing.assert_array_equal(features[:, 2], plain[:, 2])
+    for at in (0, 1):
+        distances = X[:, at] - np.sort(X[:, at])[999]
+        expected = np.sign(distances) * np.log1p(np.abs(distances) / (4 * np.sort(np.abs(distances))[1000]))
+        np.testing.assert_allclose(features[:, at], (expected - expected.mean()) / expected.std(), atol=1e-9)
+    assert not whole.is_affine()
+
+
+@pytest.mark.parametrize("knots", [0, 4])
+def test_the_curve_of_a_long_tail_follows_its_features(knots):
+    X = np.random.default_rng(0).lognormal(3, 2, (2000, 1))
+    encoder = TableEncoder(tails=True, knots=knots).fit(X)
+    weights = np.arange(1.0, knots + 2)
+    values, scores = encoder.plans_[0].curve(weights)
+    np.testing.assert_allclose(np.interp(X[:, 0], values, scores), encoder.transform(X) @ weights, atol=0.1)

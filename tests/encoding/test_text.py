@@ -224,3 +224,25 @@ def test_bad_arguments_are_named(bad):
 def test_a_table_without_text_loads_no_compiler():
     program = "import sys, rosenblatt; rosenblatt.TableEncoder().fit_transform([['a b', 1.5], ['a b', 2]]); "
     subprocess.run([sys.executable, "-c", program + "sys.exit('numba' in sys.modules)"], check=True)
+
+
+def test_a_text_with_no_known_word_sets_only_its_mark():
+    encoder = TableEncoder(**FULL, mark_unknown=True).fit(["a late parcel", "charged twice"])
+    texts = ["", "好", "charges", "late xyz", "qqar zzce"]
+    features, plain = encoder.transform(texts).toarray(), TableEncoder(**FULL).fit(["a late parcel", "charged twice"])
+    assert encoder.encoding_.unknown_marks() == [features.shape[1] - 1]
+    assert features[:, -1].tolist() == [1, 1, 0, 0, 1]
+    assert plain.transform(texts[-1:]).nnz
+    np.testing.assert_array_equal(features[:, :-1], plain.transform(texts).toarray() * (1 - features[:, -1:]))
+
+
+def test_the_commonest_ngrams_are_kept_with_their_counts():
+    encoder = TableEncoder(max_ngrams=2).fit(["tea", "tea milk", "milk . tea", "jam"])
+    assert encoder.get_feature_names_out().tolist() == ["x1:milk", "x1:tea"]
+    assert encoder.encoding_.row_counts().tolist() == [2, 3]
+    assert encoder.transform(["tea tea"]).tolist() == [[0, 1]]
+
+
+def test_turkish_capitals_are_the_same_words():
+    encoder = TableEncoder().fit(["İZMİR ILIK", "soğuk"])
+    np.testing.assert_array_equal(*encoder.transform(["izmir \u0131l\u0131k", "İZMİR ILIK"]))
