@@ -159,6 +159,7 @@ def test_a_duration_in_a_workbook_is_seconds_as_is_its_text(tmp_path, write):
     dataset = read_dataset(tmp_path / "b", ReadOptions())
     assert dataset.X["a"].tolist() == [5400, 108_000] * 6
     assert later(dataset.schema, write(table(["1:30:00", "30:00:00", "1 days 06:00:00"]))) == [5400, 108_000, 108_000]
+    assert read(write(table(["0 days 01:30:00", "1 day, 6:00:00"] * 6)))[0]["a"].tolist() == [5400, 108_000] * 6
 
 
 @pytest.mark.parametrize("labels", [["a;b", "b;a", "c"], ["a", "b", "a|b"], ["x, z", "z, x", "w"]])

@@ -26,7 +26,7 @@ from rosenblatt.reading.numerals import (
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.units import is_same, names_amounts, unit_of, without_unit
-from rosenblatt.reading.values import FIRST, check_unit, na_is_code
+from rosenblatt.reading.values import FIRST, are_durations, check_unit, na_is_code
 from rosenblatt.wording import like_others, quoted, spell
 
 _USUAL_MARKS = {";": "comma", ",": "point"}
@@ -109,7 +109,9 @@ class ColumnTyper:
             some = Counter(cell for cell in cells[:: len(cells) // 200 + 1].tolist() if not is_gap(cell, NUMBER_GAPS))
             if codes := _are_codes(some, self.table.names[at] in self.table.strings):
                 self.schema.categories.append(name)
-            if codes or _are_words(some):
+            if are_durations(some):
+                self.numeric.add(name)
+            elif codes or _are_words(some):
                 self.spelled.add(name)
                 self.schema.spelled.append(name)
         return cells

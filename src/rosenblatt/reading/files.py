@@ -29,7 +29,7 @@ from rosenblatt.reading.scratch import Spool, scratch_file
 from rosenblatt.wording import counted
 
 Location = str | os.PathLike[str]
-Sources: TypeAlias = Location | Frame | Sequence[Location | Frame]
+Sources: TypeAlias = Location | Frame | Sequence[Location | Frame | Source]
 Found: TypeAlias = Source | Folder | Table
 _TAGGED = re.compile(r"\.(conllu?|iob2?|bio)(\.(gz|bz2|xz|zst))?$")
 _GUESSED = ColumnOptions()
@@ -176,7 +176,7 @@ def _inputs(sources: Sources, options: ReadOptions, like: Schema | None, plain: 
         raise InputError(f"{argument('skip_rows')} must be 0 or more, not {options.skip_rows}.")
     listed = sources if isinstance(sources, list | tuple) and not _are_records(sources) else [sources]
     if not listed or not all(
-        isinstance(source, str | os.PathLike | Frame) or _are_records(source) for source in listed
+        isinstance(source, str | os.PathLike | Source | Frame) or _are_records(source) for source in listed
     ):
         raise InputError(
             'Name the data to read: a path, "-" for standard input, a data frame, dictionaries or "example:iris".'
@@ -186,6 +186,8 @@ def _inputs(sources: Sources, options: ReadOptions, like: Schema | None, plain: 
         for source in listed:
             if isinstance(source, str) and source.startswith(examples.PREFIX):
                 found.append(examples.open_example(source))
+            elif isinstance(source, Source):
+                found.append(source)
             elif _are_records(source):
                 found.append(open_list(source, like))
             elif not isinstance(source, str | os.PathLike):

@@ -6,7 +6,7 @@ off. In any other column, two cells are one value if they have the same `ValueRu
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -80,6 +80,12 @@ def as_cell(value: object) -> Cell:
     if isinstance(value, timedelta | np.timedelta64):
         return float(value / np.timedelta64(1, "s") if isinstance(value, np.timedelta64) else value.total_seconds())
     return float(value) if isinstance(value, float | np.floating) else str(value)
+
+
+def are_durations(words: Collection[object]) -> bool:
+    """Whether all are such as 1:30:00, and one is no time of day."""
+    found = [each for word in words if (each := _DURATION.fullmatch(str(word).strip()))]
+    return len(found) == len(words) and any(each[1] or int(each[2]) > 24 for each in found)
 
 
 def na_is_code(words: Iterable[object]) -> bool:

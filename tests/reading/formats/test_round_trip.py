@@ -114,6 +114,11 @@ def test_rows_of_each_form_across_blocks(write, monkeypatch, row, value, cells):
     assert (X.to_numpy().tolist(), y.tolist()) == ([[at, value] for at in range(60)], ["p0", "p1"] * 30)
 
 
+def test_apostrophes_in_prose_are_no_quotes(write):
+    X, _ = read(write("p\tso 'good' it is\nq\tin the '90s\np\tthe kids'\nq\t\"Hi\"\n" * 4), label=1)
+    assert X["x2"].tolist() == ["so 'good' it is", "in the '90s", "the kids'", "Hi"] * 4
+
+
 def test_single_quotes_may_first_hold_the_delimiter_late(write):
     X, _ = read(write("a,town,y\n" + "1,'Bern',p\n2,'Rome',q\n" * 600 + "3,'Bath, UK',p\n"))
     assert X["town"].tolist() == ["Bern", "Rome"] * 600 + ["Bath, UK"]

@@ -1,4 +1,5 @@
 import datetime
+import struct
 import zipfile
 
 import numpy as np
@@ -89,3 +90,19 @@ def test_a_merged_cell_of_an_ods_file_fills_its_range(tmp_path):
             "</office:document-content>",
         )
     assert read(path)[1].tolist() == ["p", "p", "p", "q"]
+
+
+@pytest.mark.parametrize("size", [600, 1100, 1536, 2000, 4000])
+def test_a_cut_off_xls_is_named_as_damaged(write, capfd, size):
+    """A compound file with its tables first, as Excel writes it: then the sectors that they list are missing."""
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16) + struct.pack("<5H", 62, 3, 0xFFFE, 9, 6) + bytes(10)
+    header += struct.pack("<9i", 1, 1, 0, 4096, -2, 0, -2, 0, 0)
+    sectors = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    entries = b"".join(
+        name.encode("utf-16-le").ljust(64, b"\0") + struct.pack("<HBB3i36xiQ", 2 * len(name) + 2, kind, 1, -1, -1, *rest)
+        for name, kind, *rest in [("Root Entry", 5, 1, -2, 0), ("Workbook", 2, -1, 2, 4096)]
+    )
+    whole = header.ljust(512, b"\xff") + sectors.ljust(512, b"\xff") + entries.ljust(512 + 4096, b"\0")
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        read(write(whole[:size]))
+    assert "panicked" not in capfd.readouterr().err

@@ -181,14 +181,15 @@ def _dialect(
     if single_quotes and options.quotes and masked(unquoted, "'") != masked(unquoted, ""):
         with suppress(InputError):
             single = with_quote("'")
-            holds = re.compile(
-                rb"'(?<![^D\n ]')(?:[^'D]|'')*+D(?:[^']|'')*+' *[D\n]".replace(b"D", re.escape(single.byte))
-            )
-            if even_rows(single) >= even_rows(replace(single, quote='"')) and any(
-                map(holds.search, source.texts(2**22))
-            ):
+            if even_rows(single) >= even_rows(replace(single, quote='"')) and _encloses_delimiter(source, single):
                 return single
     return with_quote('"' if options.quotes else "")
+
+
+def _encloses_delimiter(source: Source, dialect: Dialect) -> bool:
+    """Whether any field is like 'Smith, John'."""
+    field = rb"'(?:(?<![^D\n]')|(?<=D '))(?:[^'D\n]|'')*+D(?:[^'\n]|'')*+' *[D\n]"
+    return any(map(re.compile(field.replace(b"D", re.escape(dialect.byte))).search, source.texts(2**22)))
 
 
 def _delimiter(head: list[str], lines: list[str], name: str, options: ReadOptions, like: Schema | None) -> str:
