@@ -66,7 +66,7 @@ TITLES = {
     "sklearn": "`TfidfVectorizer` and `LinearSVC`",
 }
 # How many times as long as ours a peer must take, to train and to predict.
-TARGETS = {"banking": {"fasttext": (1, 1)}, "large": {"fasttext": (1, 1), "sklearn": (3, 5)}}
+TARGETS = {"banking": {"fasttext": (1.5, 1)}, "large": {"fasttext": (1, 1), "sklearn": (3, 5)}}
 
 
 class Files(NamedTuple):
@@ -134,8 +134,8 @@ def race(files, peers, targets, rounds):
         for stage, target in zip((training, predicting), targets.get(name, (0, 0)), strict=True):
             times = ratio(stage[0], stage[at])
             met &= times >= target
-            missed = f"; target {target}×" * (times < target)
-            cells.append(f"{stage[at].seconds:.1f}" + f" ({times:.1f}×{missed})" * (at > 0))
+            missed = f"; target {target}×" if times < target else ""
+            cells.append(f"{stage[at].seconds:.1f}" + (f" ({times:.1f}×{missed})" if at else ""))
         right = np.mean(pd.read_csv(files.predictions(name))["prediction"] == truth)
         megabytes = f"{training[at].peak / 1e6:,.0f} | {files.model(name).stat().st_size / 1e6:,.1f}"
         print(f"| {TITLES[name]} | {right:.1%} | {' | '.join(cells)} | {megabytes} |")
@@ -175,7 +175,8 @@ def main():
             files = Files(folder / "train.csv", folder / "test.csv", folder)
             write_drawn(files.train, options.texts, seed=1)
             write_drawn(files.test, options.texts, seed=2)
-        return race(files, options.peers, TARGETS[options.case], options.rounds or 1 + 2 * (options.case == "banking"))
+        rounds = options.rounds or (3 if options.case == "banking" else 1)
+        return race(files, options.peers, TARGETS[options.case], rounds)
 
 
 if __name__ == "__main__":

@@ -89,3 +89,8 @@ def test_numbers_are_dates_if_they_are_said_to_be():
     assert TableEncoder(dates=True).fit(frame).get_feature_names_out().tolist() == ["k"]
     names = TableEncoder(dates="k").fit(frame).get_feature_names_out().tolist()
     assert names == ["k weekday=Monday", "k weekday=Tuesday"]
+
+
+def test_no_days_lie_between_a_date_and_a_time_of_day():
+    frame = pd.DataFrame({"day": RECENT.strftime("%Y-%m-%d"), "time": RECENT.strftime("%H:%M")})
+    assert TableEncoder(dates=True).fit(frame).describe() == ["Dates: day (weekday, month), time (hour)"]

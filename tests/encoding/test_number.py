@@ -141,11 +141,11 @@ def test_the_smallest_numbers_are_counted_exactly(distinct, blocks, monkeypatch)
 
 @pytest.mark.parametrize("size", [1, 1e3, 1e6])
 @pytest.mark.parametrize("constant", [0.3, 0])
-def test_a_column_that_is_constant_but_for_rounding_stays_near_zero(size, constant):
+def test_a_column_that_is_constant_but_for_rounding_gives_zeros(size, constant):
     x = np.random.default_rng(0).normal(0, size, (500, 1))
     column = (x + 0.3) - x - (0.3 - constant)
     assert np.ptp(column) > 0
-    assert np.abs(TableEncoder(knots=3, tails=True).fit_transform(column)).max() < 1e-7
+    assert not TableEncoder(knots=3, tails=True).fit_transform(column).any()
 
 
 @pytest.mark.parametrize(

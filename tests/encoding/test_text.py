@@ -246,3 +246,8 @@ def test_the_commonest_ngrams_are_kept_with_their_counts():
 def test_turkish_capitals_are_the_same_words():
     encoder = TableEncoder().fit(["İZMİR ILIK", "soğuk"])
     np.testing.assert_array_equal(*encoder.transform(["izmir \u0131l\u0131k", "İZMİR ILIK"]))
+
+
+def test_pieces_leave_half_of_a_small_room_to_words():
+    plan = TableEncoder(**FULL, max_ngrams=10).fit(sentences(60)).plans_[0]
+    assert (plan.words, plan.pieces) == (5, 5)

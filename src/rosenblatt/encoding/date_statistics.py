@@ -27,6 +27,11 @@ def seconds_of(column: Column, order: str | None) -> np.ndarray:
     return column.kept(f"seconds {order}", lambda: instants(column.cells, order, as_written=True))
 
 
+def are_bare_times(column: Column) -> bool:
+    """Whether the cells are times of day with no date."""
+    return orders_of(column) is None and not (np.abs(seconds_of(column, None)) > DAY).any()
+
+
 def parts_of(seconds: np.ndarray) -> dict[str, np.ndarray]:
     """The position in each of `PARTS`, and the day of the month from 0."""
     days, rest = np.divmod(np.floor(seconds).astype(np.int64), DAY)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.forgetting import in_use
-from rosenblatt.encoding.frames import CachedTable, Column, Table
+from rosenblatt.encoding.frames import CachedTable, Table
 from rosenblatt.encoding.kinds import entry_of, plan_of
 from rosenblatt.encoding.plan import Features, Plan
 from rosenblatt.encoding.settings import CharNgrams, ColumnList, Pairs, Settings
@@ -30,7 +30,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     """Turn a table of numbers, categories, text and gaps into features.
 
     Numbers are standardised and their gaps filled with the mean, categories are one-hot, and free text becomes
-    n-grams. Row counters and dates are left out. A list or a series of strings is one column of text. A sparse matrix
+    n-grams. Row counters are left out, and so are dates unless `dates` is given.
+
+    A pickle holds no cell of a column that is left out, nor, once the plans are made, a value too rare to be used.
+
+    A list or a series of strings is one column of text. A sparse matrix
     stays sparse: each column is divided by its largest size. The result is a float64 array, or a CSR matrix where
     categories or text make it wide.
 
@@ -180,12 +184,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self.encoding_.units()
 
     def is_affine(self) -> bool:
-        """Whether a plane over the features is one over the file's values. Knots, gap marks and TF-IDF end that."""
+        """Whether a plane over the features is one over the file's values. Curves, marks and TF-IDF end that."""
         return self.encoding_.is_affine()
-
-    def columns(self, X: Table, quiet: bool = True) -> list[tuple[Plan, Column]]:
-        """Each plan that gives features, with its column of the table X."""
-        return self.encoding_.columns(X, quiet)
 
     def describe(self) -> list[str]:
         """A few lines on how the columns are treated."""
@@ -202,11 +202,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             return encoder_of(Encoding.from_state(state, arrays))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"The model's encoder is damaged ({error!r}). Train it again.") from None
-
-    @classmethod
-    def from_encoding(cls, state: dict[str, Any], encoding: Encoding) -> "TableEncoder":
-        """The old name of `encoder_of`, until nothing calls it."""
-        return encoder_of(encoding)
 
     def _settings(self) -> Settings:
         return Settings(**self.get_params())

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rosenblatt.errors import InputError
-from rosenblatt.matrix_checks import check_structure
+from rosenblatt.matrix_checks import checked_matrix
 from rosenblatt.reading.dataset import file_of, place_in
 from rosenblatt.reading.numerals import NUMBER_GAPS, Cell, distinct, is_gap, is_number, number
 from rosenblatt.reading.spelling import Names, unnamed
@@ -224,16 +224,12 @@ def _objects(column: pd.Series) -> np.ndarray:
 
 def as_csr(X: sparse.csr_matrix) -> sparse.csr_matrix:
     """X as a sound CSR matrix of finite float64, without a copy where it is one already."""
-    check_structure(X)
-    if sparse.issparse(X) and (X.ndim != 2 or 0 in X.shape or X.dtype.kind == "c"):
-        raise InputError(f"X must have rows and columns of real numbers, but it is {X.dtype} of shape {X.shape}.")
+    if sparse.issparse(X):
+        return checked_matrix(X)
     try:
-        matrix = sparse.csr_matrix(X if sparse.issparse(X) else to_frame(X).to_numpy(np.float64), dtype=np.float64)
+        numbers = to_frame(X).to_numpy(np.float64)
     except ValueError as error:
         raise InputError(
             f"The encoder was fitted on sparse numbers, and X is not a table of numbers: {error}"
         ) from None
-    if not np.isfinite([matrix.data.min(initial=0), matrix.data.max(initial=0)]).all():
-        row = np.searchsorted(matrix.indptr, np.argmin(np.isfinite(matrix.data)), side="right")
-        raise InputError(f"Row {row} has NaN or infinity, and sparse data can have no gaps. Correct the value.")
-    return matrix
+    return checked_matrix(sparse.csr_matrix(numbers))

@@ -57,6 +57,8 @@ class NumberPlan(Plan):
     spread: float = 1.0
     tail: list[float] = field(default_factory=list)
     """The centre and the width of the squashing. `offset`, `scale` and the ramps are then of the squashed values."""
+    noise: float = 0.0
+    """How far rounding moved a column that is constant. Its rows all get one feature, so nothing is learnt from it."""
 
     @classmethod
     def fit(cls, name: str, statistics: ColumnStatistics, settings: Settings, rule: ValueRule) -> Self:
@@ -67,7 +69,7 @@ class NumberPlan(Plan):
             plan.offset, plan.scale = numbers.mean, (numbers.deviation or 1.0) if varies else 1.0
         if numbers.count:
             plan.ends = [numbers.low, numbers.high] if varies else [numbers.mean, numbers.mean]
-            plan.non_zero = numbers.non_zero
+            plan.non_zero, plan.noise = numbers.non_zero, 0.0 if varies else numbers.high - numbers.low
         if varies and math.isfinite(numbers.high - numbers.low):
             if settings.tails and settings.scale:
                 plan._squash(_histogram(numbers, "tails"))
@@ -163,7 +165,7 @@ class NumberPlan(Plan):
 
     def one(self, cell: object, rule: ValueRule) -> Entries:
         given = cell if type(cell) is float else _number(cell, rule)
-        value = given if given == given else self.fill
+        value = given if abs(given - self.fill) > self.noise else self.fill  # Also for NaN.
         if self.tail:
             distance = (value - self.tail[0]) / self.tail[1]
             value = math.copysign(math.log1p(abs(distance)), distance)
@@ -253,6 +255,8 @@ class NumberPlan(Plan):
 
     def _features(self, values: np.ndarray) -> np.ndarray:
         """A row for each feature but the mark."""
+        if self.noise:
+            values = np.where(np.abs(values - self.fill) <= self.noise, self.fill, values)
         values = self.squashed(values)
         if not self.knots:
             with np.errstate(over="ignore"):

@@ -96,6 +96,8 @@ class Planner:
             order = first.order if self._columns[first.column].calendar.orders else second.order
             days = self._days.get((first.column, second.column, order))
             if days and not days.numbers.is_constant():
+                # A block in which one column was empty has no statistics, but its rows are gaps.
+                days = replace(days, gaps=self._columns[first.column].rows - days.numbers.count)
                 plan = DaysPlan.fit(days_name(first.column, second.column), days, settings, self._rule)
                 yield replace(plan, between=[first.column, second.column], orders=[first.order, second.order])
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from rosenblatt.encoding import frames
 from rosenblatt.encoding.category import MAX_CATEGORIES
-from rosenblatt.encoding.date_statistics import DAY, DateStatistics, seconds_of
+from rosenblatt.encoding.date_statistics import DAY, DateStatistics, are_bare_times, seconds_of
 from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.features import largest_sizes
 from rosenblatt.encoding.frames import CachedTable, Column, Table, as_csr
@@ -166,7 +166,8 @@ class TableStatistics:
         if settings.dates:
             dated = [column for column in columns if self.columns[column.name].calendar.counts]
             for first, second in combinations(dated[:_MOST_DATES], 2):
-                self._count_days(first, second, Scope(room, math.inf, bends, None, False))
+                if are_bare_times(first) == are_bare_times(second):
+                    self._count_days(first, second, Scope(room, math.inf, bends, None, False))
 
     def _count_days(self, first: Column, second: Column, scope: Scope) -> None:
         """The days from one column to the other, in each order of day and month that fits both."""

@@ -60,7 +60,10 @@ class TextPlan(Plan):
         usable = found.rows >= least
         if not sizes:  # Pieces may have been counted while there was little text.
             usable &= found.are_words_or_pairs()
-        kept = found.commonest(np.flatnonzero(usable), settings.max_ngrams)
+        # Short pieces are commoner than any word, and would take all of a small room. Words may claim half of it.
+        room, words = settings.max_ngrams, np.flatnonzero(usable & ~found.pieces)
+        pieces = found.commonest(np.flatnonzero(usable & found.pieces), max(room // 2, room - len(words)))
+        kept = np.concatenate([found.commonest(words, room - len(pieces)), pieces])
         if not len(kept):
             return LeftOut(name, "no common words")
         spelled = found.spans().strings(kept)
