@@ -1,10 +1,11 @@
 """Held-out accuracy from the raw file with default settings, beside scikit-learn's.
 
-    python benchmarks/accuracy.py [FOLDER] [--only NAME] [--tables]
+    python benchmarks/accuracy.py [FOLDER] [--only NAME] [--tables | --rare]
 
 FOLDER holds the public data sets; by default it is ../shared/data. Each figure is the mean over seeds 0 to 2, on the
 test rows where there are any and otherwise by stratified 5-fold. With --tables it runs nine tables instead, also with
---tune, beside logistic regression and boosting, with times and log losses. The exit status is 1 if a target is missed.
+--tune, beside logistic regression and boosting, with times and log losses. With --rare it runs tables with a rare class.
+The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
@@ -61,8 +63,10 @@ TABLES = [
     Case(["tables/banknote_authentication.csv"], None),
     *(BY_NAME[name] for name in ("adult", "letter-recognition")),
 ]
-MEAN_TARGETS = 81.5, 85.1  # by default and tuned
+MEAN_TARGETS = 84.3, 86.1  # by default and tuned
 LOSS_TARGETS = 1.08, 1.03  # times logistic regression's: on each table, and on average
+RARE = {"lognormal": 0, "mammography.csv": 0, "telco_churn.csv": 0, "spambase.data": 0.02, "adult.data": 0.02}
+RANKING_MEASURES = roc_auc_score, average_precision_score, log_loss
 LOSS_TABLES = ("titanic", "winequality-red", "credit-g", "spambase", "adult", "letter-recognition")
 
 
@@ -154,10 +158,8 @@ def row(*cells):
 
 def floors(cases, folder):
     """Print the figures by default, and return whether a target was missed."""
-    row(
-        "data", "Rosenblatt, raw file", "target", "scikit-learn `Perceptron`, prepared", "logistic regression, prepared"
-    )
-    row("---", *["--:"] * 4)
+    row("data", "Rosenblatt, raw file", "scikit-learn `Perceptron`, prepared", "logistic regression, prepared")
+    row("---", *["--:"] * 3)
     return any([floor(case, folder) for case in cases])  # noqa: C419 - Every case must run.
 
 
@@ -169,7 +171,9 @@ def floor(case, folder):
     )
     theirs = (f"{100 * held_out(peer, X, y, case.train_rows):.2f}" for peer in peers)
     row(
-        f"`{Path(case.files[0]).name}`", f"{ours:.2f}", f"{case.target}{' (missed)' * int(ours < case.target)}", *theirs
+        f"`{Path(case.files[0]).name}`",
+        f"{ours:.2f}" + (f" (under {case.target})" if ours < case.target else ""),
+        *theirs,
     )
     return ours < case.target
 
@@ -205,15 +209,59 @@ def tables(cases, folder):
     return (means[:2] < MEAN_TARGETS).any() or ratios.max() > LOSS_TARGETS[0] or ratios.mean() > LOSS_TARGETS[1]
 
 
+def lognormal(rng, rows):
+    a, x = rng.lognormal(3.5, 1.4, rows), rng.normal(size=rows)
+    return pd.DataFrame({"a": a, "x": x}), (rng.random(rows) < 1 / (1 + np.exp(7 - 0.7 * np.log(a) - 0.5 * x))) * 1
+
+
+def rare_problems(name, folder, seed):
+    """Training and test rows, with 1 for the rarer class: new rows of the made-up table, and else five folds."""
+    rng = np.random.default_rng(seed)
+    if name == "lognormal":
+        return [(*lognormal(rng, 20_000), *lognormal(rng, 100_000))]
+    X, y = rows_of(Case([f"tables/{name}"], None), folder)
+    y = (y == pd.Series(y).value_counts().idxmin()) * 1
+    if RARE[name]:
+        thinned = rng.permutation(np.flatnonzero(y))[: round((y == 0).sum() * RARE[name] / (1 - RARE[name]))]
+        kept = np.sort(np.r_[np.flatnonzero(y == 0), thinned])
+        X, y = X.iloc[kept], y[kept]
+    return [(X.iloc[kept], y[kept], X.iloc[held], y[held]) for kept, held in splits(y, None, seed)]
+
+
+def rare(names, folder):
+    """Print AUC, average precision and log loss beside logistic regression's, and return whether a target was missed."""
+    row("data", "AUC", "average precision", "log loss")
+    row("---", *["--:"] * 3)
+    missed = False
+    for name in names:
+        figures = []
+        for seed in SEEDS:
+            for X, y, later, truth in rare_problems(name, folder, seed):
+                models = train(X.assign(label=y), seed=seed).model, logistic(prepared(Case([], None), X)).fit(X, y)
+                found = [model.predict_proba(later)[:, 1] for model in models]
+                figures.append([[measure(truth, each) for each in found] for measure in RANKING_MEASURES])
+        auc, precision, loss = means = np.mean(figures, axis=0)
+        row(
+            f"`{name}`" + (f", thinned to {RARE[name]:.0%}" if RARE[name] else ""),
+            *(f"{a:.3f}, {b:.3f}" for a, b in means),
+        )
+        missed |= min(auc[0] - auc[1], precision[0] - precision[1]) < -0.01 or loss[0] > 1.03 * loss[1]
+        missed |= name == "lognormal" and auc[0] < 0.76
+    return missed
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
     parser.add_argument("--only", default="", help="run only the files whose name holds this")
     parser.add_argument("--tables", action="store_true", help="run the nine tables, also with --tune")
+    parser.add_argument("--rare", action="store_true", help="run the tables with a rare class")
     arguments = parser.parse_args()
     if not arguments.folder.is_dir():
         parser.error(f"{arguments.folder} is not a folder. Name the one that holds the data sets.")
     warnings.simplefilter("ignore")
+    if arguments.rare:
+        raise SystemExit(int(rare([name for name in RARE if arguments.only in name], arguments.folder)))
     job, cases = (tables, TABLES) if arguments.tables else (floors, CASES)
     raise SystemExit(int(job([case for case in cases if arguments.only in case.files[0]], arguments.folder)))
 

@@ -21,6 +21,7 @@ from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.reading.options import listed
 
 _MARGIN = 4  # times the mean of x·x. A wide margin makes each step small beside the weights, and the average smooth.
+_MANY_EPOCHS = 50  # A narrower margin gets as far in fewer.
 _KNOTS = (4, 14)
 _PAIRS = (2, 8)
 _GAMMAS = (0.3, 1, 3, 10)  # over the summed variance of the features
@@ -95,7 +96,8 @@ def _knots(search: Search) -> None:
             return
         if not more or sample.encoding(search.attempts[-1].candidate.options).n_features == width + more:
             return
-        search.attempt([with_margin(search, options, plane.candidate.complexity + 1)])
+        factor = _MARGIN / 4 if search.attempts[-1].curve.best().stage.epochs >= _MANY_EPOCHS else None
+        search.attempt([with_margin(search, options, plane.candidate.complexity + 1, factor)])
         loss, noise = excess(search.attempts[-1].curve.best().losses, plane.curve.best().losses)
         if loss > noise and not search.request.tune:
             return
@@ -129,7 +131,7 @@ def _margins(search: Search) -> None:
     elif _kinds(search.sample.encoding(options)) == {"text"} or best.curve.best().stage.converged:
         factors = []
     else:
-        factors = [_MARGIN / 4] if epochs >= 50 else [_MARGIN * 4] if 0 < epochs <= 2 else []
+        factors = [_MARGIN / 4] if epochs >= _MANY_EPOCHS else [_MARGIN * 4] if 0 < epochs <= 2 else []
     search.attempt([with_margin(search, options, best.candidate.complexity, factor) for factor in factors])
 
 

@@ -68,7 +68,7 @@ class Curve:
         losses, last = [outcome.losses[rows].mean() for outcome in self.outcomes], self.outcomes[-1]
         best = next(each for each, loss in zip(self.outcomes, losses, strict=True) if not _improves(min(losses), loss))
         extra, noise = excess(last.errors[rows], best.errors[rows])
-        free = extra <= noise and extra + noise <= 0.02 and losses[-1] <= min(losses) + max(0.02 * min(losses), 0.005)
+        free = extra <= noise and extra + noise <= 0.02 and losses[-1] <= min(losses) + max(0.02 * min(losses), 0.01)
         return last if last.stage.converged and free else best
 
     def follow(
@@ -87,7 +87,7 @@ class Curve:
             list(in_threads(call, tasks))
             loss = self.outcomes[-1].losses.mean()
             stalls, least = (0, loss) if _improves(loss, least) else (stalls + 1, least)
-            patience = 1 if following * work > _SPARE_WORK else 2
+            patience = 1 if epochs >= 20 or following * work > _SPARE_WORK else 2
             stalled = stalls >= patience and not self._may_converge(following * work)
             if not chooses or self.outcomes[-1].stage.converged or stalled or following * work > most_work:
                 break
