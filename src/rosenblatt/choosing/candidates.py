@@ -12,16 +12,15 @@ from rosenblatt.choosing.calibration import calibrate
 from rosenblatt.choosing.epochs import excess
 from rosenblatt.choosing.request import LEAST_ROWS, rounded
 from rosenblatt.choosing.sample import Options
-from rosenblatt.choosing.search import MOST_WORK, Candidate, Search
+from rosenblatt.choosing.search import MOST_WORK, Attempt, Candidate, Search
 from rosenblatt.choosing.trials import silent
-from rosenblatt.encoding.encoding import Encoding
 from rosenblatt.encoding.searching import likely_codes, ranked_pairs
 from rosenblatt.errors import argument, notice
 from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.reading.options import listed
 
-_MARGIN = 4  # times the mean of x·x. A wide margin makes each step small beside the weights, and the average smooth.
-_MANY_EPOCHS = 50  # A narrower margin gets as far in fewer.
+_WIDTH = 4  # A wide margin makes each step small beside the weights, and the average smooth.
+_MANY_EPOCHS = 50
 _KNOTS = (4, 14)
 _PAIRS = (2, 8)
 _GAMMAS = (0.3, 1, 3, 10)  # over the summed variance of the features
@@ -41,33 +40,45 @@ def run(search: Search, first: Options) -> Search:
     return search
 
 
-def with_margin(search: Search, options: Options, complexity: int = 0, factor: float | None = None) -> Candidate:
-    """A candidate whose margin, if that is open, is in step with the length of its rows and with their weights."""
+def with_margin(search: Search, options: Options, complexity: int = 0, width: float | None = None) -> Candidate:
+    """A candidate whose margin, if that is open, is `width` times the mean of x·x, in steps of the rows' weight."""
     request, totals = search.request, search.rows(options).totals
     kernel, step = options.get("kernel", request.arguments.get("kernel", "linear")), request.step(totals)
     if "margin" not in request.open or kernel == "poly":
         return Candidate(options, complexity)
     if kernel == "rbf":
         return Candidate(options | {"margin": rounded(step / 2)}, complexity)
-    # Nearly any texts can be separated, so a small margin is met at once, and the rest is learnt by heart.
-    usual = _MARGIN if totals.rows >= LEAST_ROWS or _kinds(search.sample.encoding(options)) == {"text"} else 1
-    margin = (factor or usual) * step * totals.squares / max(totals.rows, 1)
-    return Candidate(options | {"margin": rounded(margin)}, complexity)
+    # Nearly any texts can be separated, so a narrow margin is met at once, and the rest is learnt by heart.
+    width = width or (_WIDTH if totals.rows >= LEAST_ROWS or _is_text(search) else 1)
+    margin = width * step * totals.squares / max(totals.rows, 1)
+    return Candidate(options | {"margin": rounded(margin)}, complexity, width)
 
 
-def _building_on(search: Search, **options: object) -> Candidate:
-    best = search.best().candidate
-    return with_margin(search, best.options | options, best.complexity + 1)
+def _building_on(search: Search, base: Attempt, complexity: int = 1, **options: object) -> Candidate:
+    width = base.candidate.width / 4 if _is_slow(base) else base.candidate.width
+    return with_margin(search, base.candidate.options | options, base.candidate.complexity + complexity, width)
+
+
+def _is_slow(attempt: Attempt) -> bool:
+    """Whether it needed many epochs, or more than it was given. A narrower margin gets as far in fewer."""
+    best = attempt.curve.best()
+    cut_short = best is attempt.curve.outcomes[-1] and best.stage.epochs and not best.stage.converged
+    return attempt.candidate.width >= 1 and bool(best.stage.epochs >= _MANY_EPOCHS or cut_short)
 
 
 def _codes(search: Search) -> None:
-    """Whole numbers such as postcodes, as categories."""
-    sample, statistics = search.sample, search.sample.statistics
-    if "categories" in search.best().candidate.options:
+    """Whole numbers such as postcodes, as categories: in the plane, and beside the knots if those have won."""
+    sample, statistics, plane = search.sample, search.sample.statistics, search.attempts[0]
+    if "categories" in plane.candidate.options or not (found := likely_codes(statistics, sample.table, sample.labels)):
         return
-    if found := likely_codes(statistics, sample.table, sample.labels):
-        given = listed(statistics.settings.categories, statistics.columns)
-        search.attempt([_building_on(search, categories=[*given, *found])])
+    names = [*listed(statistics.settings.categories, statistics.columns), *found]
+    # Each category has few rows to learn from, so the margin is narrow.
+    search.attempt(
+        [
+            with_margin(search, base.options | {"categories": names}, base.complexity + len(found), width=1)
+            for base in (plane.candidate, search.best().candidate)
+        ]
+    )
 
 
 def _short_lived(search: Search) -> None:
@@ -79,12 +90,12 @@ def _short_lived(search: Search) -> None:
     values = {plan.column: column.distinct()[0] for plan, column in columns if plan.kind == "category"}
     found = [name for name, codes in values.items() if np.isin(codes[held], np.delete(codes, held)).mean() < 0.5]
     if 0 < len(found) < len(columns):
-        search.attempt([_building_on(search, ignore=found)])
+        search.attempt([_building_on(search, search.best(), ignore=found)])
 
 
 def _knots(search: Search) -> None:
     """Curves in place of weights. More knots are tried unless fewer were clearly worse than none."""
-    plane, sample = search.best(), search.sample
+    plane, sample = search.attempts[0], search.sample
     totals, width = search.rows(plane.candidate.options).totals, sample.encoding(plane.candidate.options).n_features
     for knots in _KNOTS:
         options = plane.candidate.options | {"knots": knots}
@@ -96,8 +107,7 @@ def _knots(search: Search) -> None:
             return
         if not more or sample.encoding(search.attempts[-1].candidate.options).n_features == width + more:
             return
-        factor = _MARGIN / 4 if search.attempts[-1].curve.best().stage.epochs >= _MANY_EPOCHS else None
-        search.attempt([with_margin(search, options, plane.candidate.complexity + 1, factor)])
+        search.attempt([_building_on(search, search.attempts[-1], int(knots == _KNOTS[0]), knots=knots)])
         loss, noise = excess(search.attempts[-1].curve.best().losses, plane.curve.best().losses)
         if loss > noise and not search.request.tune:
             return
@@ -118,21 +128,20 @@ def _pairs(search: Search) -> None:
     errors = np.eye(len(rows.classes))[sample.labels] - calibration.probabilities(classifier.scores(rows.block.X))
     found = ranked_pairs(sample.statistics, sample.encoding(best.candidate.options), sample.table, errors)
     search.attempt(
-        [_building_on(search, pairs=found[:count]) for count in sorted({min(len(found), n) for n in _PAIRS} - {0})]
+        [
+            _building_on(search, best, pairs=found[:count])
+            for count in sorted({min(len(found), n) for n in _PAIRS} - {0})
+        ]
     )
 
 
 def _margins(search: Search) -> None:
     """A narrower margin where many epochs were needed, and a wider one where few were."""
-    best = search.best()
-    options, epochs = best.candidate.options, best.curve.best().stage.epochs
-    if search.request.tune:
-        factors = [_MARGIN / 4, _MARGIN * 4]
-    elif _kinds(search.sample.encoding(options)) == {"text"} or best.curve.best().stage.converged:
-        factors = []
-    else:
-        factors = [_MARGIN / 4] if epochs >= _MANY_EPOCHS else [_MARGIN * 4] if 0 < epochs <= 2 else []
-    search.attempt([with_margin(search, options, best.candidate.complexity, factor) for factor in factors])
+    best, tune = search.best(), search.request.tune
+    (options, complexity, width), stage = best.candidate, best.curve.best().stage
+    if tune or not (_is_text(search) or stage.converged):
+        factors = [1 / 4, 4] if tune else [1 / 4] if _is_slow(best) else [4] if 0 < stage.epochs <= 2 else []
+        search.attempt([with_margin(search, options, complexity, factor * width) for factor in factors])
 
 
 def _kernels(search: Search) -> None:
@@ -143,7 +152,7 @@ def _kernels(search: Search) -> None:
     }
     rows, given = search.rows(options), "kernel" not in request.open
     if not given:
-        if _kinds(sample.encoding(options)) == {"text"}:
+        if _is_text(search):
             return
         if 3 * rows.totals.work(dual=True) * (sample.total / len(sample.labels)) ** 2 > MOST_WORK:
             notice(
@@ -160,15 +169,15 @@ def _kernels(search: Search) -> None:
     )
 
 
-def _kinds(encoding: Encoding) -> set[str]:
-    return {plan.kind for plan in encoding.plans if plan.width}
+def _is_text(search: Search) -> bool:
+    return {plan.kind for plan in search.sample.encoding({}).plans if plan.width} == {"text"}
 
 
 # In order: the choice that must be open, and the step.
 _STEPS: list[tuple[str, Callable[[Search], None]]] = [
+    ("knots", _knots),
     ("columns", _codes),
     ("columns", _short_lived),
-    ("knots", _knots),
     ("pairs", _pairs),
     ("margin", _margins),
     ("gamma", _kernels),

@@ -16,6 +16,7 @@ Part: TypeAlias = np.ndarray | slice  # some of the held-out rows
 EVERY_ROW = slice(None)
 
 _EPOCHS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
+_ASSURED_EPOCHS, _MOST_ASSURED = 20, 3e10  # So many are allowed past the limit of work, within this work.
 _GAIN = 0.002  # A stage improves if the log loss falls by this share,
 _LEAST_GAIN = 0.0001  # and by this amount.
 _SPARE_WORK = 3e8  # multiplications, a fraction of a second, that may be spent to see whether the rows converge
@@ -72,7 +73,7 @@ class Curve:
         return last if last.stage.converged and free else best
 
     def follow(
-        self, chooses: bool, work: float, most_work: float = np.inf, meanwhile: Callable[[int], None] | None = None
+        self, chooses: bool, work: float, most_work: float, meanwhile: Callable[[int], None] | None = None
     ) -> "Curve":
         """Train the trials while more epochs may help, or else just as their arguments say.
 
@@ -89,7 +90,9 @@ class Curve:
             stalls, least = (0, loss) if _improves(loss, least) else (stalls + 1, least)
             patience = 1 if epochs >= 20 or following * work > _SPARE_WORK else 2
             stalled = stalls >= patience and not self._may_converge(following * work)
-            if not chooses or self.outcomes[-1].stage.converged or stalled or following * work > most_work:
+            spent = following * work > (most_work if epochs >= _ASSURED_EPOCHS else max(most_work, _MOST_ASSURED))
+            spent &= not self._may_converge(following * work)
+            if not chooses or self.outcomes[-1].stage.converged or stalled or spent:
                 break
         self.trials.finish()
         return self

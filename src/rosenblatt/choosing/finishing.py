@@ -12,7 +12,7 @@ from rosenblatt.choosing.epochs import Curve, epochs_for
 from rosenblatt.choosing.held_out import HeldOut
 from rosenblatt.choosing.request import Request
 from rosenblatt.choosing.rows import Rows, Totals
-from rosenblatt.choosing.search import curve_of, is_dual
+from rosenblatt.choosing.search import curve_of, is_dual, most_work
 from rosenblatt.choosing.selection import Figure, Selection, Tried
 from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.classifier import Classifier
@@ -46,7 +46,7 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
         curve = search.best().curve if search.attempts else None
     elif request.calibrates and (curve := curve_of(options, rows, request)):
         stage("Trying on held-out rows")
-        curve.follow(chooses, work, meanwhile=trainer.train_to if side_by_side else None)
+        curve.follow(chooses, work, most_work(request), trainer.train_to if side_by_side else None)
     measures = curve is not None and request.gives_figure(totals)
     epochs = epochs_for(curve.best().stage, work) if curve and chooses else None
 

@@ -18,7 +18,8 @@ from rosenblatt.fitting.statistics import Block
 from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.training.state import EVEN_WEIGHTS
 
-MOST_ROWS = 50_000  # With more, the sample has half as many.
+FEWEST_ROWS, MOST_ROWS = 10_000, 50_000
+_OTHERS = 1_500  # rows that are not of the commonest class
 _RUN = 32  # Neighbours are drawn together, since the rows of a customer, or copies of a row, often lie together.
 ENCODING_OPTIONS = ("knots", "categories", "pairs", "ignore")
 
@@ -71,6 +72,14 @@ class Sample:
 
 def _of_encoding(options: Options) -> Options:
     return {name: options[name] for name in ENCODING_OPTIONS if name in options}
+
+
+def share_for(counts: np.ndarray) -> float:
+    """Which share of the rows to choose on, if their classes have these counts."""
+    total = int(counts.sum())
+    others = 1 - counts.max() / total
+    rows = min(max(FEWEST_ROWS, total / 10, _OTHERS / max(others, 1e-9)), MOST_ROWS)
+    return 1.0 if 2 * rows >= total and total <= MOST_ROWS else rows / max(total, 2 * rows)
 
 
 def drawn(start: int, count: int, share: float, seed: int) -> np.ndarray:

@@ -16,7 +16,8 @@ from rosenblatt.choosing.splits import Keys
 from rosenblatt.threads import in_threads
 from rosenblatt.training.progress import stage
 
-MOST_WORK = 3e10  # of a candidate's trials
+MOST_WORK = 3e10  # of a candidate's trials, in multiplications
+_USUAL_WORK = 1e8  # without `tune` or a kernel
 _WORTH_THREADS = 1e6  # multiplications in an epoch
 _CAUTION = 0.8  # standard errors, by which a less simple candidate must be better,
 _LEAST_GAIN = 0.005  # and the share of the log loss
@@ -25,6 +26,7 @@ _LEAST_GAIN = 0.005  # and the share of the log loss
 class Candidate(NamedTuple):
     options: Options  # of `train`, that give it directly
     complexity: int = 0
+    width: float = 0  # of the margin, over the mean of x·x, if it is open
 
 
 class Attempt(NamedTuple):
@@ -50,7 +52,11 @@ class Search:
     def attempt(self, candidates: Sequence[Candidate]) -> None:
         """Try those that have not been tried. Where no row can be held out, there are no attempts."""
         known = [each.candidate.options for each in self.attempts]
-        pairs = [(each, self.rows(each.options)) for each in candidates if each.options not in known]
+        pairs = []
+        for candidate in candidates:
+            if candidate.options not in known:
+                known.append(candidate.options)
+                pairs.append((candidate, self.rows(candidate.options)))
         if not pairs:
             return
         stage(f"Trying model {len(self.attempts) + len(self.screened) + 1} on held-out rows")
@@ -65,10 +71,12 @@ class Search:
         if curve is None:
             return None
         chooses, dual = self.request.may_choose("epochs", rows.totals), is_dual(candidate.options, self.request)
-        return Attempt(candidate, curve.follow(chooses, rows.totals.work(dual), MOST_WORK), rows.totals.rows)
+        return Attempt(
+            candidate, curve.follow(chooses, rows.totals.work(dual), most_work(self.request)), rows.totals.rows
+        )
 
     def screen(self, candidates: Sequence[Candidate], most_rows: int) -> None:
-        """`attempt` for slow candidates. They first meet the best so far on a few of the rows not held out."""
+        """`attempt` for slow candidates. They first meet the best on a few rows that are not held out."""
         free = np.setdiff1d(self.rows({}).weighed, self.best().curve.trials.rows)
         if self.best().rows <= most_rows or len(free) < most_rows / 2:
             return self.attempt(candidates)
@@ -96,6 +104,10 @@ class Search:
         return HeldOut.of(
             lambda rows: self.best(rows).curve, request.decision, totals.shares, request.moves_intercept(totals)
         )
+
+
+def most_work(request: Request) -> float:
+    return MOST_WORK if request.tune or "kernel" in request.arguments else _USUAL_WORK
 
 
 def is_dual(options: Options, request: Request) -> bool:

@@ -32,7 +32,9 @@ class Split(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return {"chance": "random", "dates": "time", "key": "group", "copies": "group", "new rows": "time"}.get(self.by, self.by)
+        return {"chance": "random", "dates": "time", "key": "group", "copies": "group", "new rows": "time"}.get(
+            self.by, self.by
+        )
 
     def keys(self, rows: Dataset, features: Matrix) -> Keys:
         """For any block of the training rows. Groups that were given hold in every split."""

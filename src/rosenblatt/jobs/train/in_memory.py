@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rosenblatt.choosing import sample as sampling
 from rosenblatt.choosing.finishing import Chosen, finish
 from rosenblatt.choosing.request import LEAST_ROWS
@@ -15,7 +17,7 @@ from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.statistics import Block
 from rosenblatt.jobs.train.setup import Setup
 from rosenblatt.jobs.train.trained import Trained
-from rosenblatt.labels import class_numbers
+from rosenblatt.labels import as_array, class_numbers
 from rosenblatt.model.explaining.shuffling import shuffled_importance
 from rosenblatt.model.model import Model
 from rosenblatt.reading.dataset import Dataset
@@ -49,8 +51,9 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
     stage("Encoding")
     count, table = len(dataset.y), CachedTable(dataset.X)
     statistics = setup.statistics(dataset.schema).add(table)
-    if count > sampling.MOST_ROWS:
-        part = dataset.only(sampling.drawn(0, count, sampling.MOST_ROWS / 2 / count, setup.seed))
+    labels = class_numbers(dataset.y, as_array(dataset.schema.classes))
+    if (share := sampling.share_for(np.bincount(labels))) < 1:
+        part = dataset.only(sampling.drawn(0, count, share, setup.seed))
         sample = Sample(part, statistics, setup.plain, count)
     else:
         sample = Sample(dataset, statistics, setup.plain, count, table)
@@ -60,7 +63,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
         block, chosen = selection.search.rows(selection.options).block, finish(selection)
     else:
         stage("Encoding")
-        features, labels = encoding.features(table, quiet=True), class_numbers(dataset.y, sample.classes)
+        features = encoding.features(table, quiet=True)
         block = Block(features, labels, sampling.weights_of(dataset))
         del table
         chosen = finish(selection, RowsInMemory(block, sample.classes, selection.split.keys(dataset, features)))

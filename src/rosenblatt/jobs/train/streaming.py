@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from rosenblatt.choosing import sample as sampling
 from rosenblatt.choosing.finishing import finish
 from rosenblatt.choosing.rows_on_disk import RowsOnDisk
@@ -12,6 +14,7 @@ from rosenblatt.fitting.primal_fit import BLOCK_LIMITS
 from rosenblatt.jobs.files import Source
 from rosenblatt.jobs.train.setup import Setup
 from rosenblatt.jobs.train.trained import Trained
+from rosenblatt.labels import as_array, class_numbers
 from rosenblatt.model.model import Model
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.files import read_blocks
@@ -42,15 +45,17 @@ def train(sources: Sequence[Source], options: ReadOptions, setup: Setup) -> Trai
 
 
 def selected(blocks: Iterable[Dataset], setup: Setup) -> Selection:
-    """Count the blocks in one pass, draw a sample of at most a block's size in a second, and select a model on that."""
+    """Count the blocks in one pass, draw a sample of at most two blocks in a second, and select a model on that."""
     schema, sizes = next(iter(blocks)).schema, []
-    statistics = setup.statistics(schema)
+    statistics, classes = setup.statistics(schema), as_array(schema.classes)
+    counts = np.zeros(len(classes), np.int64)
     stage("Encoding")
     for rows in blocks:
         statistics.add(rows.X)
+        counts += np.bincount(class_numbers(rows.y, classes), minlength=len(classes))
         sizes.append(len(rows.y))
     total, start, parts = sum(sizes), 0, []
-    share = 1.0 if len(sizes) == 1 and total <= sampling.MOST_ROWS else min(max(sizes), sampling.MOST_ROWS / 2) / total
+    share = min(sampling.share_for(counts), 2 * max(sizes) / total)
     for rows in blocks:
         parts.append(rows.only(sampling.drawn(start, len(rows.y), share, setup.seed)))
         start += len(rows.y)
