@@ -1,5 +1,11 @@
 """Training on a Dask cluster, by iterative parameter mixing."""
 
-from rosenblatt.distributed.collections import fit
+from typing import TYPE_CHECKING
 
-__all__ = ["fit"]
+import lazy_loader
+
+if TYPE_CHECKING:
+    from rosenblatt.distributed.collections import fit as fit
+
+# `fit` imports scikit-learn, which neither the command nor its workers need.
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs={"collections": ["fit"]})

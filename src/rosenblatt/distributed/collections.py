@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rosenblatt.distributed import cluster, mixing, partitions
+from rosenblatt.choosing.large_trials import window_of
+from rosenblatt.choosing.windows import Window
+from rosenblatt.distributed import cluster, mixing
+from rosenblatt.distributed.partitions import Partitions, prepared
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.primal import WARM_ADVICE, Perceptron
@@ -37,9 +40,12 @@ def fit(estimator: Perceptron, X: Collection, y: Collection, client: cluster.Cli
     start, known = fitted.warm_start(estimator)
     with cluster.given_or_current(client) as client:
         blocks, classes = _blocks(client, row_parts, label_parts, known)
-        ready, statistics = partitions.prepare(client, estimator, blocks, classes)
+        arguments = estimator.get_params(deep=False)
+        ready, statistics = prepared(Partitions(client, blocks, classes), arguments)
         del blocks  # The workers may now forget the rows as they were before the exchange.
-        model = mixing.fit_partitions(client, estimator, ready, classes, statistics, start)
+        trainer = mixing.trainer(ready, arguments, statistics, start)
+        trainer.train()
+    model = fitted.with_attributes(estimator, trainer.fit.attributes())
     named = all(isinstance(name, str) for name in getattr(X, "columns", [None]))
     model = fitted.with_attributes(model, {"feature_names_in_": np.array(X.columns, dtype=object) if named else None})
     fitted.warn_if_cut_short(model)
@@ -113,16 +119,16 @@ def _labels_in(number: int, y: ArrayLike) -> np.ndarray:
         raise InputError(f"Partition {number}: {error}") from None
 
 
-def _block(number: int, classes: np.ndarray, y: ArrayLike, *parts: Any) -> Block:
+def _block(number: int, classes: np.ndarray, y: ArrayLike, *parts: Any) -> Window:
     parts = tuple(part.to_scipy_sparse() if hasattr(part, "to_scipy_sparse") else part for part in parts)
     X = parts[0] if len(parts) == 1 else sparse.hstack(parts) if sparse.issparse(parts[0]) else np.hstack(parts)
     y = as_labels(np.asarray(y).reshape(-1))
     try:
         check_lengths(X, y)
         if not len(y):
-            return Block(np.empty(X.shape, np.float32), np.empty(0, np.int32))
+            return window_of(Block(np.empty(X.shape, np.float32), np.empty(0, np.int32)))
         X = checked_rows(Perceptron(), X, reset=True)
         check_finite(X)
     except ValueError as error:
         raise InputError(f"Partition {number}: {error}") from None
-    return Block(X, class_numbers(y, classes))
+    return window_of(Block(X, class_numbers(y, classes)))

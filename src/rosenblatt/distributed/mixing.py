@@ -3,23 +3,26 @@
 In an epoch each partition trains from the shared weights. Their mean, weighted by rows, is shared in the next.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from rosenblatt.choosing.large_trials import block_of
+from rosenblatt.choosing.trials import Trainer
+from rosenblatt.choosing.windows import Window
 from rosenblatt.distributed import cluster
+from rosenblatt.distributed.partitions import Partitions
 from rosenblatt.errors import argument
-from rosenblatt.estimators.fitted import with_attributes
-from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.fitting.arguments import Limits
+from rosenblatt.fitting.arguments import Arguments, Limits
 from rosenblatt.fitting.lifecycle import print_epoch
 from rosenblatt.fitting.primal_fit import BLOCK_LIMITS, PrimalFit
 from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block, RowStatistics
 from rosenblatt.training import progress
-from rosenblatt.training.keeping.weights import Weights
+from rosenblatt.training.keeping.weights import Weights, zeros
 from rosenblatt.training.run import Recipe, Run
 from rosenblatt.training.state import NOT_FINITE
 
@@ -39,6 +42,7 @@ class WorkerPlan(NamedTuple):
     seed: int
     factors: np.ndarray | None
     by_feature: bool
+    rows_of: Callable[[Window], Block]
 
 
 class EpochResult(NamedTuple):
@@ -49,43 +53,46 @@ class EpochResult(NamedTuple):
     earlier: np.ndarray  # For each plane, the ticks of its clock that earlier epochs made.
 
 
-def fit_partitions(
-    client: cluster.Client,
-    estimator: Perceptron,
-    partitions: Sequence[cluster.Future],
-    classes: np.ndarray,
+def trainer(
+    partitions: Partitions,
+    arguments: Arguments,
     statistics: RowStatistics,
     start: Start,
-) -> Perceptron:
-    """A copy of the estimator, fitted on futures of blocks."""
-    fit = PrimalFit(estimator.get_params(), classes, statistics, start)
+    rows_of: Callable[[Window], Block] = block_of,
+) -> Trainer:
+    """A fit on the rows that `rows_of` takes from each partition. The `statistics` are of those."""
+    fit = PrimalFit(arguments, partitions.classes, statistics, start)
     fit.refuse_first_rows()
-    plan = WorkerPlan(fit.recipe, fit.seed, fit.factors, fit.by_feature)
     # This run sees no rows. It holds the shared weights and the counts, and says when each plane stops.
-    run = Run(fit.recipe, fit.start.part(slice(None)), fit.seed)
+    run = Run(fit.recipe, fit.start.part(slice(None), fit.by_feature), fit.seed)
     nothing = Block(np.empty((0, statistics.width), statistics.dtype), np.empty(0, np.int32))
-    run.load(nothing.X, nothing.examples(fit.factors))
+    run.load(sparse.csr_matrix(nothing.X) if fit.by_feature else nothing.X, nothing.examples(fit.factors))
     fit.runs = [run]
+    plan = WorkerPlan(fit.recipe, fit.seed, fit.factors, fit.by_feature, rows_of)
+    return Trainer(fit, partial(_train, run, plan, partitions, bool(arguments["verbose"])))
+
+
+def _train(run: Run, plan: WorkerPlan, partitions: Partitions, verbose: bool) -> None:
+    client, futures = partitions.client, partitions.futures
     while run.running:
         epoch, shared = len(run.history), run.weights
-        lags = [shared.lag] + [None] * (len(partitions) - 1)
+        lags = [shared.lag] + [None] * (len(futures) - 1)
         tasks = [partial(train_partition, plan, epoch, number, lag) for number, lag in enumerate(lags)]
-        outcome = cluster.in_place(client, tasks, partitions, shared._replace(lag=shared.lag[:, :0]), mix)
+        outcome = cluster.in_place(client, tasks, futures, shared._replace(lag=shared.lag[:, :0]), mix)
         for target, value in zip(shared, outcome.weights, strict=True):
             target[...] = value
         run.at["rows"] = outcome.rows
         run.end_epoch()
-        progress.report(epoch + 1, plan.recipe.settings.max_epochs)
-        if estimator.verbose and len(run.history) > epoch:
+        progress.report(epoch + 1, run.recipe.settings.max_epochs)
+        if verbose and len(run.history) > epoch:
             print_epoch(epoch + 1, run.history[epoch])
-    return with_attributes(estimator, fit.attributes())
 
 
 def train_partition(
-    plan: WorkerPlan, epoch: int, number: int, lag: np.ndarray | None, block: Block, shared: Weights
+    plan: WorkerPlan, epoch: int, number: int, lag: np.ndarray | None, window: Window, shared: Weights
 ) -> EpochResult:
     """One epoch on one partition. Only the first is given the `lag`, and carries on the counts of earlier epochs."""
-    start = shared._replace(lag=np.zeros((len(shared.lag), shared.coef.shape[1])) if lag is None else lag)
+    start = shared._replace(lag=zeros((len(shared.lag), shared.coef.shape[1]), np.float64) if lag is None else lag)
     weights = start.part(slice(None), plan.by_feature)
     if lag is None:
         for count in _COUNTS:
@@ -94,6 +101,7 @@ def train_partition(
     seed = np.random.SeedSequence([plan.seed, epoch, number]).generate_state(1, np.uint64)[0]
     run = Run(plan.recipe, weights, int(seed))
     weights.planes["status"] = shared.planes["status"]
+    block = plan.rows_of(window)
     examples = block.examples(plan.factors)
     run.train_block(block.X, examples)
     return EpochResult(weights, len(examples.order), earlier)

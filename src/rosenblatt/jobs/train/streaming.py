@@ -27,8 +27,8 @@ def train(sources: Sequence[Source], options: ReadOptions, setup: Setup) -> Trai
     setup.primal_within(BLOCK_LIMITS, "stream")
     with scratch_file() as file:
         with read_blocks(sources, options, setup.columns) as parsed:
-            selection = selected(parsed, setup)
-            sample, encoding, on_disk = selection.search.sample, selection.encoding, None
+            selection = selected(sample := sampled(parsed, setup), setup)
+            encoding, on_disk = selection.encoding, None
             if not sample.is_all:
                 stage("Encoding")
                 sample.forget(selection.options)
@@ -36,16 +36,25 @@ def train(sources: Sequence[Source], options: ReadOptions, setup: Setup) -> Trai
                 for rows in parsed:
                     block = sampling.encoded(rows, encoding, sample.classes)
                     on_disk.add(block, rows.places, selection.split.keys(rows, block.X))
-        chosen = finish(selection, on_disk)
-        model = Model.of(sample.dataset.schema, encoding, chosen.classifier)
-        blocks = on_disk.blocks if on_disk else lambda: [selection.search.rows(selection.options).block]
-        trained = Trained.surveyed(model, blocks, sample.dataset.description, setup.tested)
-    trained.sample = sample.dataset
-    return trained.note(chosen, on_disk.places if on_disk else sample.dataset.places.only)
+        return finished(selection, setup, on_disk)
 
 
-def selected(blocks: Iterable[Dataset], setup: Setup) -> Selection:
-    """Count the blocks in one pass, draw a sample of at most two blocks in a second, and select a model on that."""
+def finished(selection: Selection, setup: Setup, on_disk: RowsOnDisk | None = None) -> Trained:
+    """With no rows on disk, the sample is all."""
+    chosen, sample = finish(selection, on_disk), selection.search.sample.dataset
+    model = Model.of(sample.schema, selection.encoding, chosen.classifier)
+    blocks = on_disk.blocks if on_disk else lambda: [selection.search.rows(selection.options).block]
+    trained = Trained.surveyed(model, blocks, sample.description, setup.tested)
+    trained.sample = sample
+    return trained.note(chosen, on_disk.places if on_disk else sample.places.only)
+
+
+def selected(sample: Sample, setup: Setup) -> Selection:
+    return select(sample, setup.request(sample.dataset.schema, sample.encoding({}).n_features))
+
+
+def sampled(blocks: Iterable[Dataset], setup: Setup) -> Sample:
+    """Count the blocks in one pass, and draw a sample of at most two blocks in a second."""
     schema, sizes = next(iter(blocks)).schema, []
     statistics, classes = setup.statistics(schema), as_array(schema.classes)
     counts = np.zeros(len(classes), np.int64)
@@ -59,5 +68,4 @@ def selected(blocks: Iterable[Dataset], setup: Setup) -> Selection:
     for rows in blocks:
         parts.append(rows.only(sampling.drawn(start, len(rows.y), share, setup.seed)))
         start += len(rows.y)
-    sample = Sample(sampling.joined(parts), statistics, setup.plain, total)
-    return select(sample, setup.request(schema, sample.encoding({}).n_features))
+    return Sample(sampling.joined(parts), statistics, setup.plain, total)
