@@ -35,14 +35,14 @@ class Histogram:
         both = merged(self.values, self.counts, other.values, other.counts)
         return self.of(*both, room, max(self.dropped, other.dropped))
 
-    def quantiles(self, most: int) -> np.ndarray:
+    def quantiles(self, most: int) -> list[float]:
         """Up to `most` distinct numbers that cut the rows into equal parts.
 
         A number that fills more than one part counts as one, so that a column of mostly zeros still has knots to spare
         for its other values.
         """
         totals = np.cumsum(np.minimum(self.counts, max(1, self.counts.sum() / (most + 1))))
-        return np.unique(self.values[np.searchsorted(totals, np.arange(1, most + 1) / (most + 1) * totals[-1])])
+        return sorted(set(self.values[totals.searchsorted(np.arange(1, most + 1) / (most + 1) * totals[-1])].tolist()))
 
 
 def merged(

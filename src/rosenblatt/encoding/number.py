@@ -91,10 +91,11 @@ class NumberPlan(Plan):
         if self.tail:  # Plain quantiles would leave the whole tail to one ramp, so far numbers count for more.
             distances = (self.squashed(histogram.values) - self.offset) / self.scale
             spaced = Histogram(histogram.values, histogram.counts * (1 + distances**2))
-        knots = np.union1d(spaced.quantiles(most), self.ends)
-        knots = knots[np.diff(self.squashed(knots), prepend=-np.inf) > 0]
+        knots = sorted({*spaced.quantiles(most), *self.ends})
+        if self.tail:  # Two may be squashed into one.
+            knots = list(dict(zip(self.squashed(knots).tolist(), knots, strict=True)).values())
         if len(knots) > 2:
-            self.knots = knots.tolist()
+            self.knots = knots
             ramps = self._ramps(self.squashed(histogram.values))
             shares = histogram.counts / histogram.counts.sum()
             centres = (ramps * shares).sum(axis=1)

@@ -39,6 +39,9 @@ class Planner:
 
     def plans(self, settings: Settings) -> list[Plan]:
         """A plan for each column, of the kind that was chosen for it or else guessed, and then the joint ones."""
+        return list(self._once(("plans", repr(settings)), partial(self._all_plans, settings)))
+
+    def _all_plans(self, settings: Settings) -> list[Plan]:
         kinds = self.kinds(settings)
         plans = [self._plan(name, kind, settings) for name, kind in kinds.items()]
         texts = [plan for plan in plans if isinstance(plan, TextPlan)]

@@ -33,8 +33,10 @@ def tail_of(histogram: Histogram) -> list[float]:
 
 def _kurtosis(values: np.ndarray, counts: np.ndarray) -> float:
     small = (values - values[0]) / (values[-1] - values[0])  # Their fourth powers cannot overflow.
-    squares = (small - np.average(small, weights=counts)) ** 2
-    return float(np.average(squares**2, weights=counts) / np.average(squares, weights=counts) ** 2)
+    rows = counts.sum()
+    squares = np.square(small - (small * counts).sum() / rows)
+    weighted = squares * counts
+    return float(rows * (weighted * squares).sum() / weighted.sum() ** 2)
 
 
 def _median(values: np.ndarray, counts: np.ndarray) -> float:
