@@ -192,3 +192,10 @@ def test_the_curve_of_a_long_tail_follows_its_features(knots):
     weights = np.arange(1.0, knots + 2)
     values, scores = encoder.plans_[0].curve(weights)
     np.testing.assert_allclose(np.interp(X[:, 0], values, scores), encoder.transform(X) @ weights, atol=0.1)
+
+
+def test_a_log_tail_is_nearly_the_logarithm_wherever_it_starts():
+    logs = np.random.default_rng(0).normal(3.5, 1.4, 2000)
+    X = np.column_stack([np.exp(logs), 1e6 + np.exp(logs), 1e6 - np.exp(logs)])
+    features = TableEncoder(tails="log").fit_transform(X)
+    assert (np.abs(np.corrcoef(logs, features.T)[0, 1:]) > [0.98, 0.98, 0.9]).all()

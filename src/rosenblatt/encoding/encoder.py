@@ -63,8 +63,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         The most n-grams of a column that get a feature. The commonest are kept.
     mark_unknown : bool
         Give each column of text a last feature, which is 1 for a text that has no known word.
-    tails : bool
-        Put numbers with a long tail on a logarithmic scale, before they are standardised.
+    tails : bool or "log"
+        Put the far values of a long tail on a logarithmic scale before standardising; with "log", the usual ones too.
     dates : bool, or list of names or positions from 1
         Give dates features: the weekday, month and hour, and the days between two columns. A list also names columns
         to treat as dates, whatever they look like.
@@ -110,7 +110,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         min_count: int | Literal["auto"] = Settings.min_count,
         max_ngrams: int = Settings.max_ngrams,
         mark_unknown: bool = Settings.mark_unknown,
-        tails: bool = Settings.tails,
+        tails: bool | Literal["log"] = Settings.tails,
         dates: bool | ColumnList = Settings.dates,
         pairs: Pairs = Settings.pairs,
         ignore: ColumnList = Settings.ignore,

@@ -72,13 +72,13 @@ class NumberPlan(Plan):
             plan.non_zero, plan.noise = numbers.non_zero, 0.0 if varies else numbers.high - numbers.low
         if varies and math.isfinite(numbers.high - numbers.low):
             if settings.tails and settings.scale:
-                plan._squash(_histogram(numbers, "tails"))
+                plan._squash(_histogram(numbers, "tails"), settings.tails == "log")
             if settings.knots:
                 plan._bend(_histogram(numbers, "knots"), settings.knots)
         return plan
 
-    def _squash(self, histogram: Histogram) -> None:
-        self.tail = tail_of(histogram)
+    def _squash(self, histogram: Histogram, logarithmic: bool) -> None:
+        self.tail = tail_of(histogram, logarithmic)
         if self.tail:
             values = self.squashed(histogram.values)
             self.offset = float(np.average(values, weights=histogram.counts))

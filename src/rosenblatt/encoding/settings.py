@@ -37,7 +37,7 @@ class Settings:
     min_count: int | Literal["auto"] = "auto"
     max_ngrams: int = 200_000
     mark_unknown: bool = False
-    tails: bool = False
+    tails: bool | Literal["log"] = False
     dates: bool | ColumnList = False
     pairs: Pairs = None
     ignore: ColumnList = None
@@ -52,11 +52,14 @@ class Settings:
             raise InputError(f'{argument("min_count")} must be a whole number from 1, or "auto", not {least!r}.')
         if not (_is_whole(self.max_ngrams) and self.max_ngrams >= 1):
             raise InputError(f"{argument('max_ngrams')} must be a whole number from 1, not {self.max_ngrams!r}.")
+        if self.tails not in (False, True, "log"):
+            raise InputError(f'{argument("tails")} must be True, False or "log", not {self.tails!r}.')
         vars(self).update(
-            {name: bool(getattr(self, name)) for name in ("scale", "mark_gaps", "tfidf", "mark_unknown", "tails")},
+            {name: bool(getattr(self, name)) for name in ("scale", "mark_gaps", "tfidf", "mark_unknown")},
             **{name: _columns(getattr(self, name)) for name in CHOSEN_KINDS},
             keep_case=None if self.keep_case is None else bool(self.keep_case),
             knots=int(knots),
+            tails="log" if self.tails == "log" else bool(self.tails),
             max_ngrams=int(self.max_ngrams),
             pairs=_pairs(self.pairs),
             char_ngrams=_sizes(self.char_ngrams),

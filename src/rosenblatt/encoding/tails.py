@@ -15,19 +15,21 @@ def squashed(values: np.ndarray, centre: float, width: float) -> np.ndarray:
     return np.copysign(np.log1p(np.abs(distances)), distances)
 
 
-def tail_of(histogram: Histogram) -> list[float]:
+def tail_of(histogram: Histogram, logarithmic: bool) -> list[float]:
     """The centre and the width for `squashed`, or nothing if the tails are short.
 
-    The centre is the median. The width is a few times the median distance from it, among the numbers that differ from
-    it, so that a column of mostly zeros has one too.
+    The centre is the median, and the width a few times the median distance from it, so that the usual values keep
+    their spacing. `logarithmic` squashes those too: from the lowest number on, if none is negative.
     """
     values, counts = histogram.values, histogram.counts
     if len(values) < 3 or _kurtosis(values, counts) <= _LONG:
         return []
-    centre = _median(values, counts)
+    centre, share, factor = _quantile(values, counts, 0.5), 0.5, 1 if logarithmic else _WIDTH
+    if logarithmic and values[0] >= 0 and values[-1] - centre > centre - values[0]:
+        centre, share = float(values[0]), 0.1
     distances = np.abs(values - centre)
-    order = np.argsort(distances)[1:]
-    width = _WIDTH * _median(distances[order], counts[order])
+    order = np.argsort(distances)[1:]  # Without the centre itself, so that a column of mostly zeros has a width too.
+    width = factor * _quantile(distances[order], counts[order], share)
     return [centre, max(width, float(distances.max()) * 1e-300)]
 
 
@@ -39,6 +41,6 @@ def _kurtosis(values: np.ndarray, counts: np.ndarray) -> float:
     return float(rows * (weighted * squares).sum() / weighted.sum() ** 2)
 
 
-def _median(values: np.ndarray, counts: np.ndarray) -> float:
+def _quantile(values: np.ndarray, counts: np.ndarray, share: float) -> float:
     totals = np.cumsum(counts)
-    return float(values[np.searchsorted(totals, totals[-1] / 2)])
+    return float(values[np.searchsorted(totals, share * totals[-1])])
