@@ -120,7 +120,7 @@ def _data_rows(table: Table, label: int | None, schema: Schema) -> Iterator[Cell
         if label is not None and table.delimiter:
             codes, values = block.coded(label)
             rules = [at for at, cell in enumerate(values) if _RULE.fullmatch(cell)]
-            for row in np.flatnonzero(np.isin(codes, rules)) if rules else ():
+            for row in np.flatnonzero(np.isin(codes, rules)).tolist() if rules else ():
                 if _RULE.fullmatch(block.cell(0, row)) and _RULE.fullmatch(block.cell(len(table.names) // 2, row)):
                     notice(f"{where} {block.lines[row]}: skipped a line that is drawn across the table.", kind="rule")
                     keep[row] = False

@@ -139,7 +139,7 @@ class ColumnTyper:
         for name, cells in columns.items():
             if cells.dtype != object or (self.grouped and self.schema.thousands):
                 continue
-            text = "\n".join(cell for cell in distinct(cells)[1] if type(cell) is str)
+            text = "\n".join([cell for cell in cells.tolist() if type(cell) is str])
             if found := re.search(rf"(?m)^[^\d\n]*[1-9]\d{{0,2}}{mark}\d{{3}}(?!\d).*", text):
                 self.schema.thousands |= name in self.new
                 self.grouped |= bool(re.search(r"(?m)\d\.\d{3}[.,]\d|^[^\d\n]*[1-9]\d\d(?![\d.])", text))

@@ -90,11 +90,12 @@ def is_run(cell: str) -> bool:
 
 
 def plain_numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
-    """The quick way: the values of cells that are all text that `float` reads, or else None."""
+    """The quick way: the values of cells that `float` reads, if all are such."""
     try:
         if decimal != "comma":
             values = cells.astype(np.float64)
-            return None if "_" in "".join(cells.tolist()) else values  # `float` reads 1_2 as 12.
+            text = "".join([cell for cell in cells.tolist() if type(cell) is str])
+            return None if "_" in text else values  # `float` reads 1_2 as 12.
         text = "\n".join(cells.tolist())
         if "." in text or "_" in text:
             return None

@@ -63,10 +63,6 @@ class ColumnOptions:
     dates: str | None = None
     """Treat these columns as dates, even numbers such as 20240131: names, separated by commas."""
 
-    def encoder_arguments(self) -> dict[str, Any]:
-        """The same choices, as arguments of `TableEncoder`."""
-        return {"numbers": self.numbers, "categories": self.categories, "text": self.text}
-
 
 def listed(option: object, known: Iterable[object] = ()) -> list[Any]:
     """The items of an option: a list, one item, or a string with commas that is not itself a `known` item."""

@@ -19,6 +19,7 @@ from rosenblatt.reading.values import ValueRule, as_cell
 from rosenblatt.wording import counted, quoted
 
 _SAMPLE = 10_000  # records
+_PLAIN = frozenset([str, float, int, bool, type(None)])
 
 
 def flattened(record: Mapping[Any, Any]) -> dict[str, Any]:
@@ -33,10 +34,12 @@ def flattened(record: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _leaves(record: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    if not prefix and _PLAIN.issuperset(map(type, record.values())):
+        return dict(zip(map(str.strip, map(str, record)), record.values(), strict=True))
     leaves: dict[str, Any] = {}
     for key, value in record.items():
         name = f"{prefix}{key}".strip()
-        if type(value) in (str, float, int):
+        if type(value) in _PLAIN:
             leaves[name] = value
         elif isinstance(value, Mapping):
             leaves |= _leaves(value, f"{name}.")
@@ -108,10 +111,10 @@ def _shapes(sample: list[dict[str, Any]], rows: Counter[str]) -> tuple[dict[str,
     """The columns that each key fills, in their order, and the keys that hold only strings."""
     lengths: dict[str, int] = {}
     others = set()
-    for key, value in (item for record in sample for item in record.items() if item[1] is not None):
-        length = _length(value)
+    items = (item for record in sample for item in record.items() if item[1] is not None)
+    for key, kind, length in {(key, type(value), _length(value) if type(value) is list else 1) for key, value in items}:
         lengths[key] = length if lengths.get(key, length) == length else 0
-        if type(value) is not str:
+        if kind is not str:
             others.add(key)
     # The parts of a nested record stay together, and the default label is a key that most rows have.
     groups = {group: at for at, group in enumerate(dict.fromkeys(key.partition(".")[0] for key in rows))}
@@ -127,8 +130,10 @@ def _grid(
     records: list[dict[str, Any]], lines: np.ndarray, lengths: dict[str, int], where: str, key: str
 ) -> np.ndarray:
     length, cells = lengths[key], list[Cell]()
-    for row, record in enumerate(records):
-        value = record.get(key)
+    values = [record.get(key) for record in records]
+    if length == 1 and _PLAIN.issuperset(map(type, values)):
+        return np.array([each if type(each) in (str, float) else as_cell(each) for each in values], object)[:, None]
+    for row, value in enumerate(values):
         if length > 1 and (value is None or _length(value) == length):
             cells += map(as_cell, value or [None] * length)
         elif length in (0, _length(value)):
