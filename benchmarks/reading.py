@@ -1,10 +1,11 @@
-"""The figures of docs/data.md: reading beside pandas and scikit-learn, and how it grows with the file.
+"""Reading beside pandas and scikit-learn, and how it grows with the file.
 
-    python -m benchmarks.reading [pandas] [growth] [libsvm]
+    python -m benchmarks.reading [pandas] [growth] [records] [libsvm]
 
 Memory is the growth of the peak, in a fresh process that has already read a small file of the same kind.
 """
 
+import json
 import re
 import sys
 import tempfile
@@ -83,10 +84,19 @@ def compare_pandas(folder):
     """The median of 15 turns each, since one read is over in a tenth of a second."""
     random, path = np.random.default_rng(0), folder / "table.csv"
     numbers = pd.DataFrame(random.normal(size=(50_000, 40))).add_prefix("x").assign(y=random.integers(2, size=50_000))
+
+    def irregular(at, line):
+        lines = numbers.to_csv(index=False, float_format="%.6f", lineterminator="\n").splitlines(keepends=True)
+        path.write_text("".join([*lines[:at], line, *lines[at:]]))
+
+    warnings.simplefilter("ignore")
     writers = {
         "numbers, 6 decimals": lambda: numbers.to_csv(path, index=False, float_format="%.6f"),
         "numbers, 17 digits": lambda: numbers.to_csv(path, index=False),
         "30 of numbers, 10 of categories": lambda: write_mixed(path, 50_000),
+        "6 decimals, with a comment": lambda: irregular(2_000, "# checked to here\n"),
+        "6 decimals, with the header again": lambda: irregular(20_000, ",".join(numbers) + "\n"),
+        "6 decimals, with a row of totals": lambda: irregular(50_001, "Total" + ",1" * 39 + ",\n"),
     }
     print(f"| CSV of 50,000 × 41 | `read` | `read_csv` of pandas {pd.__version__} | ratio |\n|---|--:|--:|--:|")
     for name, write in writers.items():
@@ -113,6 +123,18 @@ def compare_growth(folder):
         )
 
 
+def compare_records(folder):
+    """Word counts as JSON Lines, ten to a row."""
+    print("| JSON Lines of word counts | keys | seconds |\n|---|--:|--:|")
+    random, path = np.random.default_rng(0), folder / "counts.jsonl"
+    for rows in (3_000, 30_000):
+        words = random.integers(13 * rows, size=(rows, 10)).tolist()
+        records = ({f"w{word}": 1 for word in row} | {"label": at % 2} for at, row in enumerate(words))
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        keys = read(path)[0].shape[1]
+        print(f"| {rows:,} rows | {keys:,} | {timeit(partial(read, path), number=1):.2f} |", flush=True)
+
+
 def compare_libsvm(folder, rows=1_000_000):
     small, large, matrix = folder / "small", folder / "large", (12 * 50 + 4) * rows / 1e6
     write_libsvm(small, 1000)
@@ -125,7 +147,7 @@ def compare_libsvm(folder, rows=1_000_000):
 
 
 if __name__ == "__main__":
-    cases = {"pandas": compare_pandas, "growth": compare_growth, "libsvm": compare_libsvm}
+    cases = {"pandas": compare_pandas, "growth": compare_growth, "records": compare_records, "libsvm": compare_libsvm}
     for case in sys.argv[1:] or cases:
         with tempfile.TemporaryDirectory() as name:
             cases[case](Path(name))

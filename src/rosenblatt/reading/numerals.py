@@ -148,7 +148,8 @@ def shown_mark(
     """
     shown: dict[str, tuple[str, str]] = {}
     for cells, place in columns:
-        if cells.dtype == object and not ("point" in shown and plain_numbers(cells, "point") is not None):
+        has_text = cells.dtype == object and str in set(map(type, cells))
+        if has_text and not ("point" in shown and plain_numbers(cells, "point") is not None):
             shown = {kind: (place(row), cell) for kind, (row, cell) in _marks_shown(cells).items()} | shown
     if (dotted := shown.pop("dotted", None)) and "point" not in shown:
         # These may be addresses or telephone numbers, such as 192.168.100.101, so they prove nothing of other columns.

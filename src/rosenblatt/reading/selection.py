@@ -50,7 +50,7 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
     features = {table.names[at]: at for at in chosen or usable if at not in left_out}
     for name in [] if chosen else [name for name in features if name in table.odd]:
         notice(
-            f"{table.name}: left out {quoted([name])}, which holds {table.odd[name]}. To have them read as text, name "
+            f"{table.name}: left out {quoted([name])}, which holds {table.odd[name]}. To use it all the same, name "
             f"it in {argument('features')}."
         )
         del features[name]
@@ -93,8 +93,8 @@ def _listed(names: Names, items: object, option: str) -> list[int]:
 def _check_single(table: Table, label: str) -> None:
     if label in table.odd or label.removesuffix("]").rpartition("[")[0] in table.odd:
         raise InputError(
-            f"{table.name}: the label {quoted([label])} holds lists or the like, but a row may have only one label. "
-            f"Keep one in each row, or choose another column with {argument('label')}."
+            f"{table.name}: the label {quoted([label])} holds {table.odd.get(label, 'lists')}, but a label is a "
+            f"class, and a row may have only one label. Choose another column with {argument('label')}."
         )
 
 

@@ -45,12 +45,12 @@ def saved(tmp_path):
 def test_nested_and_unusual_types_become_numbers(saved):
     path = saved(
         v=[[row, 0.5] for row in range(11)] + [None],
-        size=[{"w": 2, "box": {"h": 3.5}}] * 11 + [None],
+        size=[{"w": 2, "z": {"h": 3.5}}] * 11 + [None],
         cost=[decimal.Decimal("1.125")] * 12,
         wait=[datetime.timedelta(minutes=1.5)] * 12,
     )
     X, _ = read(path)
-    assert list(X) == ["v[0]", "v[1]", "size.w", "size.box.h", "cost", "wait"]
+    assert list(X) == ["v[0]", "v[1]", "size.w", "size.z.h", "cost", "wait"]
     np.testing.assert_array_equal(X.iloc[10:], [[10, 0.5, 2, 3.5, 1.125, 90], [np.nan] * 4 + [1.125, 90]])
     assert list(read(path, ignore="v,size")[0]) == ["cost", "wait"]
 

@@ -85,9 +85,10 @@ def word_counts(rows):
 def test_word_counts_are_sparse_as_a_dict_vectorizer_makes_them(write, monkeypatch, cells):
     monkeypatch.setattr(limits, "BLOCK_CELLS", cells)
     monkeypatch.setattr(records, "_SAMPLE", 100)
+    warnings.filterwarnings("ignore", '.*left out "id", which holds a different value')
     counts, labels = word_counts(300)
     path = write(lines(*(each | {"y": label} for each, label in zip(counts, labels, strict=True))))
-    dataset, peer = read_dataset(path, options := ReadOptions(ignore="id")), DictVectorizer().fit(counts)
+    dataset, peer = read_dataset(path, options := ReadOptions()), DictVectorizer().fit(counts)
     expected = peer.transform(counts)[:, [peer.vocabulary_[name] for name in dataset.schema.features]]
     assert (dataset.y.tolist(), dataset.schema.width) == (labels, len(peer.vocabulary_) - 1)
     (again,) = read_like([counts[0] | {"unknown": 1}], dataset.schema, ReadOptions(), labelled=False)

@@ -98,8 +98,9 @@ def test_a_cut_off_xls_is_named_as_damaged(write, capfd, size):
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16) + struct.pack("<5H", 62, 3, 0xFFFE, 9, 6) + bytes(10)
     header += struct.pack("<9i", 1, 1, 0, 4096, -2, 0, -2, 0, 0)
     sectors = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    entry = struct.Struct("<HBB3i36xiQ")
     entries = b"".join(
-        name.encode("utf-16-le").ljust(64, b"\0") + struct.pack("<HBB3i36xiQ", 2 * len(name) + 2, kind, 1, -1, -1, *rest)
+        name.encode("utf-16-le").ljust(64, b"\0") + entry.pack(2 * len(name) + 2, kind, 1, -1, -1, *rest)
         for name, kind, *rest in [("Root Entry", 5, 1, -2, 0), ("Workbook", 2, -1, 2, 4096)]
     )
     whole = header.ljust(512, b"\xff") + sectors.ljust(512, b"\xff") + entries.ljust(512 + 4096, b"\0")

@@ -150,7 +150,7 @@ class Dialect:
 
     def _plain(self, text: bytes, may_go_on: bool) -> tuple[bytes, bytes, bool]:
         """The text in the plain form; any end of it that is in an open quote; and whether nothing can close that."""
-        if self.delimiter == "|" and self.quote == '"' and text.startswith(b"|") and b"\\|" in text:
+        if self.delimiter == "|" and self.quote == '"' and b"\\|" in text and b"\n|" in b"\n" + text:
             text = _ESCAPED_BAR.sub(lambda cell: b'"%s"' % cell[0].replace(b"\\|", b"|").replace(b'"', b'""'), text)
         if not self.delimiter.isascii():
             text = text.replace(self.delimiter.encode(), self.byte)

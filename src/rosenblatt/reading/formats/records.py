@@ -96,6 +96,10 @@ def open_records(
 
     kind += ", sparse: a key that a row lacks counts as 0" if sparse else ""
     odd = {key: "lists of words or of several lengths" for key, length in lengths.items() if length != 1}
+    for key in [key for key in rows if sparse and 2 * rows[key] > len(sample) > 20]:
+        values = [record[key] for record in sample if type(record.get(key)) in (str, int)]
+        if len(set(values)) > 0.9 * rows[key]:
+            odd[key] = "a different value in each row"
     return Table(name, distinct_names(names, name), blocks(), kind, strings=strings, odd=odd, sparse=sparse, **details)
 
 
