@@ -1,5 +1,6 @@
 """`save` and `load`, for every kind of model. docs/model-file.md describes the file."""
 
+import os
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,12 @@ from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.model.file import archive, parts_state, sequence_state
 from rosenblatt.model.file.archive import Arrays, Contents, Location
-from rosenblatt.model.model import Model, as_model
+from rosenblatt.model.model import AnyModel, Model, as_model
 from rosenblatt.model.pipelines import check_storable
 from rosenblatt.sequence.base import SequenceEstimator
 
 
-def save(model: Model | Pipeline | BasePerceptron | SequenceEstimator, path: Location) -> None:
+def save(model: "AnyModel | SequenceEstimator", path: Location) -> None:
     """Write a `Model`, a fitted estimator, or a `Pipeline` of a `TableEncoder` and one, to exactly this path.
 
     If writing fails, the file that was there stays. A trace is not saved, and a callable kernel is refused.
@@ -25,6 +26,8 @@ def save(model: Model | Pipeline | BasePerceptron | SequenceEstimator, path: Loc
         archive.write(path, *parts_state.packed(partial(_store_tagger, model), _restore_tagger))
     elif isinstance(model, Model):
         model.save(path)
+    elif isinstance(model, str | os.PathLike):
+        Model.load(model).save(path)
     else:
         check_storable(model)
         as_model(model).save(path)
