@@ -1,0 +1,63 @@
+"""A saved model at work: from a new process to its first answer, and then one record at a time beside river.
+
+python -m benchmarks.records TITANIC.csv
+"""
+
+import compileall
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import pandas as pd
+from river import compose, linear_model, preprocessing
+
+import rosenblatt
+from benchmarks.speed.contest import Contender, compete, ratio
+
+FIRST_ANSWER = "import sys; from rosenblatt import Model; Model.load(sys.argv[1]).predict_one({'Sex': 'male'})"
+NUMBERS, CATEGORIES = ["Pclass", "Age", "SibSp", "Parch", "Fare"], ["Sex", "Embarked"]
+
+
+def start_up(model):
+    ours = Contender("Model.load and predict_one", [sys.executable, "-c", FIRST_ANSWER, model], rounds=9)
+    return compete(
+        ours, Contender("import sklearn, pandas", [sys.executable, "-c", "import sklearn, pandas"], rounds=9)
+    )
+
+
+def one_record(model, table, columns):
+    """river leaves a gap out of its record, and takes a category as text."""
+    records = [{name: row[name] for name in columns if pd.notna(row[name])} for row in table.to_dict("records")]
+    scaled = compose.Select(*NUMBERS) | preprocessing.StandardScaler()
+    one_hot = compose.Select(*CATEGORIES) | preprocessing.OneHotEncoder()
+    peer = (scaled + one_hot) | linear_model.Perceptron()
+    for record, label in zip(records, table["Survived"], strict=True):
+        peer.learn_one(record, label == 1)
+    predictors = {"predict_one": rosenblatt.Model.load(model).predict_one, "river": peer.predict_one}
+    return compete(
+        *(
+            Contender(name, lambda predict=predict: list(map(predict, records)), calls=len(records), rounds=15)
+            for name, predict in predictors.items()
+        )
+    )
+
+
+def main(path):
+    warnings.simplefilter("ignore")
+    compileall.compile_dir(rosenblatt.__path__[0], quiet=1)  # As an install does, which an editable one leaves out.
+    table = pd.read_csv(path)
+    print("| case | ours | peer | ours over the peer's |\n|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for title, columns in (
+            ("7 columns", NUMBERS + CATEGORIES),
+            ("all columns", list(table.columns.drop("Survived"))),
+        ):
+            rosenblatt.train(table[[*columns, "Survived"]], output=(model := Path(folder, "model.npz")))
+            for ours, peer in start_up(model), one_record(model, table, columns):
+                times = " | ".join(f"{each.seconds * 1000:.3g} ms" for each in (ours, peer))
+                print(f"| {ours.name} beside {peer.name}, {title} | {times} | {1 / ratio(ours, peer):.2f} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
