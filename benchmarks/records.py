@@ -1,6 +1,6 @@
 """A saved model at work: from a new process to its first answer, and then one record at a time beside river.
 
-python -m benchmarks.records TITANIC.csv
+python -m benchmarks.records
 """
 
 import compileall
@@ -14,6 +14,7 @@ from river import compose, linear_model, preprocessing
 
 import rosenblatt
 from benchmarks.speed.contest import Contender, compete, ratio
+from benchmarks.speed.problems import shared
 
 FIRST_ANSWER = "import sys; from rosenblatt import Model; Model.load(sys.argv[1]).predict_one({'Sex': 'male'})"
 NUMBERS, CATEGORIES = ["Pclass", "Age", "SibSp", "Parch", "Fare"], ["Sex", "Embarked"]
@@ -27,8 +28,8 @@ def start_up(model):
 
 
 def one_record(model, table, columns):
-    """river leaves a gap out of its record, and takes a category as text."""
-    records = [{name: row[name] for name in columns if pd.notna(row[name])} for row in table.to_dict("records")]
+    """The gaps are filled beforehand, so that river needs no step for them."""
+    records = table[columns].fillna({"Age": 30.0, "Embarked": "S", "Cabin": ""}).to_dict("records")
     scaled = compose.Select(*NUMBERS) | preprocessing.StandardScaler()
     one_hot = compose.Select(*CATEGORIES) | preprocessing.OneHotEncoder()
     peer = (scaled + one_hot) | linear_model.Perceptron()
@@ -43,10 +44,10 @@ def one_record(model, table, columns):
     )
 
 
-def main(path):
+def main():
     warnings.simplefilter("ignore")
     compileall.compile_dir(rosenblatt.__path__[0], quiet=1)  # As an install does, which an editable one leaves out.
-    table = pd.read_csv(path)
+    table = pd.read_csv(shared("tables/titanic.csv"))
     print("| case | ours | peer | ours over the peer's |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for title, columns in (
@@ -60,4 +61,4 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -20,6 +21,8 @@ def as_sources(source: Sources) -> list[Source]:
     from rosenblatt.reading.formats.sources import expanded
 
     sources = source if isinstance(source, list | tuple) else [source]
+    if wrong := [each for each in sources if isinstance(each, Number | bytes | None)]:
+        raise InputError(f"`source` must be a path, a data frame or a list, not {wrong[0]!r:.60}.")
     return [name for each in sources for name in (expanded(each) if isinstance(each, str | os.PathLike) else [each])]
 
 
