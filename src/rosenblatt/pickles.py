@@ -19,6 +19,7 @@ _RELEASED = {
     "data.plans": {"NumberPlan": "", "CategoryPlan": "", "TextPlan": "", "LeftOut": ""},
     "data.schema": {"Schema": ""},
     "data.tallies": {"Tally": "", "NumberTally": ""},
+    "estimators.shortcut": {"Shortcut": "checked recipe numbers planes"},
     "estimators.start": {"Resumption": "last coef intercept"},
     "estimators.trace": {"Trace": "", "UpdateLog": ""},
     "training.replay": {"Replay": ""},

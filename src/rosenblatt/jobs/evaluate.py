@@ -16,8 +16,7 @@ from rosenblatt.jobs.results import Result
 from rosenblatt.labels import Label
 from rosenblatt.model import measure_lines
 from rosenblatt.model.measures import Measures, ScoredRows, measure
-from rosenblatt.model.model import AnyModel, Model
-from rosenblatt.model.model import as_model as model_of
+from rosenblatt.model.model import AnyModel, Model, as_model
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.wording import counted, percent, quoted, shortened
@@ -84,17 +83,11 @@ def evaluate(
     """
     sources, (reading,) = as_sources(source), sorted_out("evaluate", options, ReadOptions)
     check_outputs([predictions], [model, *sources], "predictions")
-    fitted, thresholds = model_of(model), Thresholds(threshold, min_probability)
+    fitted, thresholds = as_model(model), Thresholds(threshold, min_probability)
     thresholds.check(fitted)
     with csv_file(predictions) if predictions else nullcontext() as writer:
         result = measured(fitted, read_for(fitted, sources, reading, True), thresholds, writer, are_several(sources))
     return replace(result, written=predictions)
-
-
-def as_model(model: Any) -> Any:
-    from rosenblatt.model.pipelines import estimator_from
-
-    return estimator_from(model_of(model).parts)
 
 
 def measured(

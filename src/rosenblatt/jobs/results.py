@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import spelled
-from rosenblatt.model.measure_lines import accuracy as accuracy
 from rosenblatt.wording import inert
 
 

@@ -1,7 +1,5 @@
 """The parts of a model as scikit-learn's pipeline or estimator, and back."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from scipy import sparse
 from sklearn.pipeline import Pipeline
@@ -15,7 +13,6 @@ from rosenblatt.estimators.fitted import classifier_of, estimator_of, planes_of
 from rosenblatt.estimators.primal import Perceptron
 from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.model.file.upgrade import pickled_schema
-from rosenblatt.model.measures import Scored as Scored
 from rosenblatt.model.mirroring import mirrored
 from rosenblatt.model.parts import Parts, implied_schema, is_described_by, learnt_schema
 from rosenblatt.reading.schema import Schema
@@ -36,7 +33,7 @@ def parts_of(model: Pipeline | BasePerceptron) -> Parts:
             f"The encoder makes {counted(encoding.n_features, 'feature')}, but the perceptron takes "
             f"{estimator.n_features_in_:,}. Fit the pipeline as a whole."
         )
-    schema = stored_schema(model)
+    schema = _stored_schema(model)
     # A pipeline that was fitted again in Python still has the schema of its first file.
     if schema is None or not is_described_by(schema, encoding, classifier):
         schema = implied_schema(encoding, classifier)
@@ -53,7 +50,10 @@ def estimator_from(parts: Parts) -> Pipeline | BasePerceptron:
     encoder = encoder_of(parts.encoding)
     if hasattr(estimator, "feature_names_in_"):  # It was trained on frames, and asks for them.
         encoder.set_output(transform="pandas")
-    return assembled(encoder, estimator, learnt_schema(parts))
+    pipeline = Pipeline([("encoder", encoder), ("perceptron", estimator)])
+    if schema := learnt_schema(parts):
+        pipeline.schema_ = schema.to_json()  # As plain data, so that a pickle names no private class.
+    return pipeline
 
 
 def in_sorted_order(parts: Parts) -> Parts:
@@ -103,63 +103,7 @@ def _classifier(estimator: BasePerceptron) -> Classifier:
     return Classifier(classifier.arguments, attributes)
 
 
-Model: TypeAlias = Pipeline | BasePerceptron
-
-
-def assembled(encoder: TableEncoder, estimator: BasePerceptron, schema: Schema | None) -> Pipeline:
-    pipeline = Pipeline([("encoder", encoder), ("perceptron", estimator)])
-    if schema is not None:
-        pipeline.schema_ = schema.to_json()  # As plain data, so that a pickle names no private class.
-    return pipeline
-
-
-parts = _steps
-
-
-def stored_schema(model: Model) -> Schema | None:
+def _stored_schema(model: Pipeline | BasePerceptron) -> Schema | None:
     """What training learnt about its file."""
     stored = getattr(model, "schema_", None)
     return None if stored is None else Schema.from_json(pickled_schema(stored))
-
-
-def schema_of(model: Model) -> Schema:
-    """How to read files for this model."""
-    encoder, estimator = parts(model)
-    first = encoder or estimator
-    names, classes = getattr(first, "feature_names_in_", None), estimator.classes_.tolist()
-    schema = stored_schema(model)
-    # A pipeline that was fitted again in Python still has the schema of its first file.
-    if schema is not None and schema.describes(first.n_features_in_, names, classes):
-        return schema
-    schema = Schema.plain(first.n_features_in_ if names is None else names, classes)
-    for plan in encoder.plans_ if encoder and names is not None else ():
-        if plan.width:
-            (schema.numeric if plan.kind == "number" else schema.spelled).append(plan.column)
-    return schema
-
-
-def needed_columns(encoder: TableEncoder | None) -> list[str]:
-    """The columns that give features."""
-    return [plan.column for plan in encoder.plans_ if plan.width] if encoder else []
-
-
-def feature_names(model: Model) -> list[str]:
-    encoder, _ = parts(model)
-    columns = schema_of(model).feature_names()
-    return columns if encoder is None else encoder.get_feature_names_out(columns).tolist()
-
-
-def planes_in_file_units(model: Model) -> tuple[np.ndarray, np.ndarray] | None:
-    """The weights and intercepts that apply to the unscaled values. None if the model is not linear."""
-    encoder, estimator = parts(model)
-    if not hasattr(estimator, "coef_"):
-        return None
-    coef = np.asarray(estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_, float)
-    offset, scale = encoder.units() if encoder else (np.zeros(coef.shape[1]), 1.0)
-    return coef / scale, estimator.intercept_ - (coef / scale) @ offset
-
-
-def predictor_of(model: Model) -> Any:
-    from rosenblatt.model.model import as_model
-
-    return as_model(model)

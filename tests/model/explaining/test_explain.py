@@ -11,11 +11,15 @@ from rosenblatt import DualPerceptron, InputError, Perceptron, TableEncoder, sho
 from rosenblatt.model.explaining import contributions, terms
 from rosenblatt.model.explaining.contributions import explain
 from rosenblatt.model.explaining.effects import Tendency, tendencies
-from rosenblatt.model.explaining.reasons import reasons
+from rosenblatt.model.explaining.reasons import strongest_reasons
 from rosenblatt.model.explaining.shuffling import shuffled_importance
 from rosenblatt.model.model import as_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out")
+
+
+def reasons(model, X, count, towards=None):
+    return [list(map(str, row)) for row in strongest_reasons(as_model(model), X, count, towards)]
 
 
 def customers(classes=2, rows=240, **arguments):

@@ -111,7 +111,6 @@ class Subclass(Perceptron):
         (lambda: with_function().set_params(kernel="linear"), "callable kernel"),
         (lambda: linear_model.Perceptron().fit(X, Y), "sklearn.*Perceptron"),
         (lambda: Subclass().fit(X, Y), "Subclass"),
-        (lambda: "model.npz", r"save\(model, path\)"),
         (lambda: make_pipeline(StandardScaler(), Perceptron()).fit(X, Y), "two steps"),
         (lambda: make_pipeline(TableEncoder().fit([[1], [2]]), book()), "makes 1 feature, but the perceptron takes 2"),
         (lambda: changed(Perceptron(), coef_=[[1, 1]], intercept_=[0]), "no classes_ and no n_features_in_"),
@@ -125,6 +124,11 @@ class Subclass(Perceptron):
 def test_what_could_not_be_loaded_is_not_saved(precious, make, message):
     with pytest.raises(InputError, match=message):
         save(make(), precious)
+
+
+def test_arguments_in_the_wrong_order_are_told_so(precious):
+    with pytest.raises(InputError, match=r"save\(model, path\)"):
+        save(precious, book())
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_HEADER_BYTES"])

@@ -145,7 +145,7 @@ def _signs(plan: Plan | None, coef: np.ndarray, among: np.ndarray | None) -> lis
 def _corners(plan: PairPlan, coef: np.ndarray, among: np.ndarray | None) -> list[tuple[str, np.ndarray]]:
     """What a pair adds for each category, or each end of the numbers, of one column with each of the other."""
     (names, first), (other_names, second) = _landmarks(plan.first), _landmarks(plan.second)
-    features = np.kron(first, second) * plan.scale
+    features = np.kron(first, second)
     effects = (features - typical_features(plan)) @ coef.T
     shares = np.outer(_shares(plan.first), _shares(plan.second)).ravel()
     allowed = np.ones(len(features), bool) if among is None else ~features[:, ~among].any(axis=1)

@@ -34,27 +34,20 @@ _MEANINGS = {
 
 @dataclass
 class Ranking:
-    linear: "Model"
+    model: "Model"
     names: Sequence[str]  # of the columns
     values: np.ndarray  # the importance of each, or NaN where it is not known
     basis: str  # a key of `_MEANINGS`
 
     @classmethod
-    def of(cls, linear: "Model", names: Sequence[str], measured: dict[str, float] | None) -> Self | None:
-        return cls._of(linear, names, {"importance_": measured}, True)
-
-    @classmethod
     def of_model(cls, model: "Model") -> Self | None:
         """None for a model that has neither weights nor a measure of its columns."""
-        return cls._of(model, term_names(model), model.classifier.attributes, model.is_linear)
-
-    @classmethod
-    def _of(cls, model: "Model", names: Sequence[str], attributes: dict, is_linear: bool) -> Self | None:
+        names, attributes = term_names(model), model.classifier.attributes
         measured, basis = attributes.get("importance_"), attributes.get("importance_basis_", "training rows")
         # The measure is of no use to an estimator that was taken from its pipeline.
         if measured and measured.keys() <= set(names) and basis in _MEANINGS:
             return cls(model, names, np.array([measured.get(name, 0.0) for name in names]), basis)
-        if not is_linear:
+        if not model.is_linear:
             return None
         places = spans(model)
         if places and all(_deviation(plan) for plan, _ in places if isinstance(plan, NumberPlan)):
@@ -64,10 +57,6 @@ class Ranking:
         if places:
             sizes = np.array([sizes[span].max(initial=0) for _, span in places])
         return cls(model, names, sizes, "weights")
-
-    @property
-    def model(self) -> "Model":
-        return self.linear
 
     @property
     def _plans(self) -> list[Plan]:

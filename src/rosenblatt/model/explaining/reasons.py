@@ -23,7 +23,7 @@ from rosenblatt.model.explaining.terms import (
     typical_terms,
 )
 from rosenblatt.model.explaining.weights import coef_of, spans
-from rosenblatt.model.model import AnyModel, Model, as_model
+from rosenblatt.model.model import Model
 from rosenblatt.reading.numerals import is_gap
 from rosenblatt.wording import figure
 
@@ -39,11 +39,6 @@ class Reason(NamedTuple):
         if self.is_word:
             return f"{self.column}:{self.value}" if self.column else self.value
         return f"{self.column}={self.value}"
-
-
-def reasons(model: AnyModel, X: Table, count: int, towards: np.ndarray | None = None) -> list[list[str]]:
-    """`strongest_reasons` as texts such as `Sex=female` or `review:awful`."""
-    return [list(map(str, row)) for row in strongest_reasons(as_model(model), X, count, towards)]
 
 
 def strongest_reasons(model: Model, X: Table, count: int, towards: np.ndarray | None = None) -> list[list[Reason]]:

@@ -91,7 +91,7 @@ def typical_features(plan: Plan) -> np.ndarray:
     if isinstance(plan, DatePlan) and plan.width:  # Each dated row has one value of each part.
         return plan.row_counts() / (sum(plan.counts) / max(plan.density, 1) + plan.gaps)
     if isinstance(plan, PairPlan):
-        return np.outer(typical_features(plan.first), typical_features(plan.second)).ravel() * plan.scale
+        return np.outer(typical_features(plan.first), typical_features(plan.second)).ravel()
     if isinstance(plan, CategoryPlan):
         counts = np.array(plan.counts or [1] * plan.width, float)
         return counts / counts.sum()

@@ -21,6 +21,8 @@ def save(model: "AnyModel | SequenceEstimator", path: Location) -> None:
 
     If writing fails, the file that was there stays. A trace is not saved, and a callable kernel is refused.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"save(model, path) takes the path of a file second, not {type(path).__name__}.")
     if isinstance(model, SequenceEstimator):
         check_is_fitted(model)
         archive.write(path, *parts_state.packed(partial(_store_tagger, model), _restore_tagger))

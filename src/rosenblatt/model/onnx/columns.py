@@ -84,7 +84,7 @@ class PairNodes(PlanNodes):
     def features(self) -> str:
         graph, positions = self.graph, np.divmod(np.arange(self._plan.width), self._plan.second.width)
         factors = (graph.take(side.features(), own, axis=1) for side, own in zip(self._sides, positions, strict=True))
-        return graph.apply("Mul", graph.apply("Mul", *factors), graph.constant(self._plan.scale, np.float64))
+        return graph.apply("Mul", *factors)
 
 
 def _nodes(graph: Graph, inputs: dict[str, str], plan: Plan) -> PlanNodes:
