@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import re
 import sys
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 from rosenblatt import StructuredPerceptron, load, read_sentences, save
 from rosenblatt.sequence.corpus import blocks
 from tests.sequence.test_files import CLEAN, CONLLU, EXPECTED, SAME
+from tests.sequence.test_saved_models import RELEASED
+
+NAMES = "Ada/B-PER left/O Oslo/B-LOC ./O\nBo/B-PER left/O ./O\n"
 
 
 @pytest.fixture
@@ -28,7 +32,7 @@ def test_train_says_what_it_did(tagger):
     assert [result[key] for key in ("sentences", "tokens", "tags", "epochs")] == [2, 6, ["B-LOC", "B-PER", "O"], 4]
     assert result["updates"] == load("model").n_updates_ > 0
     assert result["test"] == tagger("evaluate model data --json").json
-    assert load("model").get_params() == StructuredPerceptron(max_iter=4, random_state=2).get_params()
+    assert load("model").get_params() == StructuredPerceptron(max_iter=4, random_state=2, probability=True).get_params()
 
 
 def test_evaluate_counts_spans_unknown_words_and_unseen_tags(tagger):
@@ -87,7 +91,7 @@ def test_text_may_end_in_a_full_stop_that_is_also_a_tag(tagger):
 
 
 def test_a_model_of_further_columns_needs_them(tagger):
-    tagger("train data -o model", data="He PRP B-NP\nran VBD B-VP\n")
+    tagger("train data --features 2 -o model", data="He PRP B-NP\nran VBD B-VP\n")
     assert tagger("predict model new", new="He PRP\nran VBD\n").out == "He PRP B-NP\nran VBD B-VP\n"
     assert "1 further column" in tagger("predict model new", new="He\nran\n", status=2).err
     assert "a sentence to a line" in tagger("predict model new", new="He ran off\nHe ran\n", status=2).err
@@ -110,7 +114,7 @@ def test_a_fault_leaves_the_output_that_was_there(tagger):
 def test_a_terminal_gets_mere_text(tagger, monkeypatch):
     tagger("train data -o model", data=CLEAN)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert tagger("predict model new", new="in \x1b[2J\n").out.splitlines()[1].startswith(r"\x1b[2J")
+    assert tagger("predict model new --tokenized", new="in \x1b[2J\n").out.splitlines()[1].startswith(r"\x1b[2J")
 
 
 @pytest.mark.parametrize(
@@ -135,7 +139,7 @@ def test_resume_keeps_the_settings_and_adds_tags(tagger):
     tagger("train data --dropout 0 -o model", data=CLEAN)
     result = tagger("train more --resume model -o model --test data --json", more="at\tO\nAcme\tB-ORG\n").json
     assert result["tags"] == ["B-LOC", "B-ORG", "B-PER", "O"]
-    assert load("model").get_params() == StructuredPerceptron(dropout=0).get_params()
+    assert load("model").get_params() == StructuredPerceptron(dropout=0, probability=True).get_params()
     assert "is a tagger" in tagger("train more --resume model --segment", status=2).err
 
 
@@ -239,8 +243,112 @@ def test_a_csv_file_of_whole_sentences_is_refused(tagger):
     assert "a sentence in each row" in tagger("train rows", 2, rows="text,labels\n" + "Time flies,N V\n" * 3).err
 
 
-@pytest.mark.parametrize("text", ["user_id first_name\n", "Time flies .\nEach has a name, text, label, and a size .\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user_id first_name\n",
+        "They fly\nWe walk\n\n",
+        "Fly away?\n",
+        "Paris.\n",
+        "7\tTime flies by\n",
+        "Time flies .\nEach has a name, text, label, and a size .\n",
+    ],
+)
 def test_plain_text_is_not_taken_for_tagged_words(tagger, text):
     tagger("train example:english -o model")
     lines = tagger("predict model new", new=text).out.splitlines()
-    assert [line.split("\t")[0] for line in lines if line] == text.split()
+    assert [line.split("\t")[0] for line in lines if line] == re.findall(r"\w+|\S", text)
+
+
+def test_no_word_of_the_users_is_overwritten(tagger):
+    tagger("train data -o model", data="He PRP B-NP\nran VBD B-VP\n")
+    for text in ("He ran off\nShe ran home\n", "He\tran\toff\nShe\tran\thome\n", "and/or either/or\n"):
+        assert set(re.findall(r"\w+", text)) <= set(re.findall(r"\w+", tagger("predict model new", new=text).out))
+    tagger("train data --features 2 -o model")
+    assert "a sentence to a line" in tagger("predict model new", new="He ran off\nShe ran home\n", status=2).err
+
+
+def test_predict_writes_json_for_each_line(tagger):
+    tagger("train data -o model", data=NAMES)
+    text = "\ufeffAda left Oslo. Bo left.\r\n\nOslo\u2028Ada"
+    tagger("predict model new -o out --json=true", new=text)
+    found = list(map(json.loads, Path("out").read_text().splitlines()))
+    assert found == load("model").annotate(["Ada left Oslo. Bo left.", "", "Oslo\u2028Ada"])
+    assert [(span["text"], span["label"]) for span in found[0]["spans"]] == [
+        ("Ada", "PER"),
+        ("Oslo", "LOC"),
+        ("Bo", "PER"),
+    ]
+    assert all(0 < token["confidence"] <= 1 for token in found[0]["tokens"])
+
+
+def test_text_that_is_already_cut(tagger):
+    tagger("train data -o model", data=NAMES)
+    assert [
+        line.split("\t")[0] for line in tagger("predict model new --tokenized", new="Oslo. Ada\n").out.splitlines()
+    ] == ["Oslo.", "Ada", ""]
+    tagger("predict model new -o out --tokenized --json=true", new="\n Oslo.  Ada\n")
+    empty, full = map(json.loads, Path("out").read_text().splitlines())
+    assert (empty["tokens"], [(token["start"], token["end"]) for token in full["tokens"]]) == ([], [(1, 6), (8, 11)])
+
+
+def test_a_line_without_spaces_is_text_if_the_model_cuts_it(tagger):
+    tagger("train data -o model", data="我们/r 用/v 模型/n\n模型/n 是/v 数据/n\n")
+    assert tagger("predict model new", new="我们用数据\n").out == "我们\tr\n用\tv\n数据\tn\n\n"
+    assert tagger("predict model new", new="我们\n用\n数据\n").out == "我们\tr\n用\tv\n数据\tn\n"
+
+
+def test_evaluate_from_raw_text_scores_by_offsets(tagger):
+    tagger("train data -o model", data=NAMES)
+    # The model finds the tokens Ada, left, Oslo, ., Bo, left and ., and two sentences.
+    test = "# text = Ada left Oslo. Bo left.\nAda\tB-PER\nleft\tO\nOslo.\tB-LOC\nBo\tB-PER\nleft\tO\n.\tO\n\n"
+    result = tagger(
+        "evaluate model test --raw --json", test=test + "# newpar\n# text = Bo left.\nBo\tB-PER\nleft\tO\n.\tO\n"
+    ).json
+    assert [result[key] for key in ("token_f1", "sentence_f1", "f1")] == pytest.approx([16 / 19, 2 / 5, 3 / 4])
+    assert "spaces are guessed" in tagger("evaluate model data --raw").err
+
+
+def test_records_with_spans_train_and_score_and_keep_their_keys(tagger):
+    record = {"id": 7, "text": "Ada left Oslo. Bo left.", "label": [[0, 3, "PER"], [9, 13, "LOC"], [15, 17, "PER"]]}
+    assert tagger("train data --test data -o model --json", data=json.dumps(record)).json["test"]["f1"] == 1
+    result = tagger("evaluate model data --raw --json").json
+    assert (result["f1"], result["token_f1"]) == (1, None)
+    annotation = load("model").annotate(record["text"])
+    assert tagger("predict model data --json").json == annotation
+    assert json.loads(tagger("predict model data").out) == record | annotation
+
+
+def test_a_model_remembers_the_names_of_its_numbers(tagger):
+    data = json.dumps({"id": "0", "tokens": ["in", "New", "York"], "pos_tags": [5, 6, 6], "ner_tags": [0, 1, 2]})
+    assert "--tags" in tagger("train data -o model", data=data).out
+    assert "--tags" in tagger("evaluate model data").out
+    assert "--tags" not in tagger("train data --tags O,B-LOC,I-LOC -o model").out
+    assert tagger("evaluate model data --json").json["per_type"]["LOC"] == {
+        "count": 1,
+        "precision": 1,
+        "recall": 1,
+        "f1": 1,
+    }
+    assert json.loads(tagger("predict model data").out)["ner_tags"] == ["O", "B-LOC", "I-LOC"]
+
+
+def test_a_dictionary_is_kept_from_training_and_added_to_in_prediction(tagger):
+    tagger("train data --dictionary kept -o model", data=NAMES, kept="left Oslo\tACT\n")
+    out = tagger("predict model new --dictionary more", new="Ada left Oslo.\n", more="Ada\tLANGUAGE\n").out
+    assert out.split()[1::2] == ["B-LANGUAGE", "B-ACT", "I-ACT", "O"]
+    assert "1 phrase" in tagger("show model").out
+    assert "also an input" in tagger("predict model new --dictionary more -o more", status=2).err
+
+
+def test_predict_keeps_the_brackets_of_the_peoples_daily(tagger):
+    text = "19980101-01-001-006/m  [中央/n  电视台/nz]nt  和/c\n"
+    tagger("train data -o model", data=text)
+    assert tagger("predict model new", new=text.replace("/nz", "/c")).out == text
+
+
+def test_a_model_of_release_0_2_keeps_its_further_columns(tagger):
+    assert (
+        tagger(f"predict {RELEASED / 'columns.npz'} new", new="Time NOUN\nflies VERB\n").out
+        == "Time NOUN B-NP\nflies VERB O\n"
+    )

@@ -48,6 +48,9 @@ SAME = {
     "header and other columns": "tag\tword\tnote\n" + re.sub(r"(.+)\t(.+)", r"\2\t\1\tx", CLEAN),
     "quotes": "\n".join('"' + line.replace("\t", '"\t"') + '"' if line else "" for line in CLEAN.split("\n")),
     "positions": "1\tAnn\tB-PER\n2\t#\tO\n3\t#fun\tO\n\n1\t#\tO\n2\tin\tO\n3\tOslo\tB-LOC\n",
+    "annotators' names": "1\tAnn\tB-PER\t-\tbo\n2\t#\tO\t-\t-\n3\t#fun\tO\t-\t-\n\n"
+    "1\t#\tO\t-\t-\n2\tin\tO\t-\t-\n3\tOslo\tB-LOC\t-\tbo\n",
+    "bars": "Ann|NNP|B-PER #|SYM|O #fun|NN|O\n#|SYM|O in|IN|O Oslo|NNP|B-LOC\n",
     "slashes": "Ann/B-PER #/O  #fun/O\n\n#/O in/O Oslo/B-LOC\n",
 }
 
@@ -80,10 +83,10 @@ def test_conllu(read):
     assert read("# global.columns = ID FORM UPOS NE\n1\ta\tDET\tO\n", label="ne") == ([["a"]], [["O"]])
 
 
-def test_the_columns_between_the_word_and_the_label_are_inputs(read):
+def test_the_columns_between_the_word_and_the_label_are_inputs_only_on_request(read):
     text = "He PRP B-NP\nran VBD B-VP\n"
-    assert read(text) == ([[("He", "PRP"), ("ran", "VBD")]], [["B-NP", "B-VP"]])
-    assert read(text, features=[])[0] == read(text, label=2)[0] == [["He", "ran"]]
+    assert read(text, features=2) == ([[("He", "PRP"), ("ran", "VBD")]], [["B-NP", "B-VP"]])
+    assert read(text)[0] == read(text, features=[])[0] == read(text, label=2)[0] == [["He", "ran"]]
     assert read("O\tin\nB-LOC\tOslo\n", label=1) == ([["in", "Oslo"]], [["O", "B-LOC"]])
 
 
@@ -91,7 +94,7 @@ def test_numbers_as_words_are_no_positions(read):
     with pytest.raises(InputError, match="give word=1"):
         read("1 odd\n2 even\n3 odd\n")
     assert read("1 odd\n2 even\n3 odd\n", word=1) == ([["1", "2", "3"]], [["odd", "even", "odd"]])
-    assert read("7 CD B\n1990 CD I\n4-5 CD O\n")[0] == [[("7", "CD"), ("1990", "CD"), ("4-5", "CD")]]
+    assert read("7 CD B\n1990 CD I\n4-5 CD O\n")[0] == [["7", "1990", "4-5"]]
 
 
 def test_an_empty_word_and_a_wide_space_are_tokens(read):
@@ -137,8 +140,6 @@ def test_likely_slips_get_a_notice(read):
         read(CLEAN * 2 + "Bob\tb-per\n")
     with pytest.warns(Notice, match="30 different tags, but only 1 word"):
         read("".join(f"O w{i}\n" for i in range(30)))
-    with pytest.warns(Notice, match="give label=3"):
-        read("1\tin\tO\t-\n2\tOslo\tB-LOC\tann\n")
 
 
 @pytest.mark.slow
@@ -175,3 +176,39 @@ def test_a_csv_file_may_quote_its_words(text, tmp_path):
 def test_an_underscore_may_join_a_word_to_its_tag(tmp_path):
     (path := tmp_path / "words.txt").write_text("Time_NN flies_VBZ ._.\nsnake_case_NN\n")
     assert read_sentences(path) == ([["Time", "flies", "."], ["snake_case"]], [["NN", "VBZ", "."], ["NN"]])
+
+
+def test_of_two_layers_of_spans_the_outer_is_taken(read):
+    germeval = (
+        "#\thttp://example.org\t[2009-10-17]\t\n1\tFC\tB-ORG\tO\n2\tUlm\tI-ORG\tB-LOC\n3\tin\tO\tO\n4\tUlm\tB-LOC\tO\n"
+    )
+    with pytest.warns(Notice, match="give label=4"):
+        assert read(germeval) == ([["FC", "Ulm", "in", "Ulm"]], [["B-ORG", "I-ORG", "O", "B-LOC"]])
+    assert read("EU NNP B-NP B-ORG\nacts VBZ B-VP O\n")[1] == [["B-ORG", "O"]]
+
+
+def test_the_peoples_daily_has_line_numbers_and_brackets(read):
+    text = "19980101-01-001-006/m  [/w  [中央/n  电视台/n]nt  ]/w  和/c [北京/ns 大学/n]/nt\n"
+    assert read(text) == ([["[", "中央", "电视台", "]", "和", "北京", "大学"]], [["w", "n", "n", "w", "c", "ns", "n"]])
+
+
+def test_a_field_between_bars_may_be_the_tag_or_an_input(read):
+    text = "He|PRP|B-NP ran|VBD|B-VP\n"
+    assert read(text, label=2) == ([["He", "ran"]], [["PRP", "VBD"]])
+    assert read(text.replace("|", "/"), features=2)[0] == [[("He", "PRP"), ("ran", "VBD")]]
+
+
+def test_an_underscore_in_conllu_is_no_tag_except_among_features(read):
+    assert read(CONLLU.replace("DET", "_"))[1] == [["ADP", None, "NUM"], ["SYM"]]
+    assert read(CONLLU, label="feats")[1] == [["_", "_", "_"], ["_"]]
+    assert read("# global.columns = ID FORM NE\n1\tin\t_\n2\tOslo\tB-LOC\n", label="ne")[1] == [["O", "B-LOC"]]
+
+
+def test_tags_that_are_numbers_can_be_named(read):
+    assert read("in 0\nOslo 1\n, 2\n", tags=["O", "B-LOC", ","])[1] == [["O", "B-LOC", ","]]
+    with pytest.raises(InputError, match="line 2: the tag 2 has no name"):
+        read("in 0\nOslo 2\n", tags="O,B-LOC")
+
+
+def test_a_csv_file_may_have_a_line_break_in_a_word(read):
+    assert read('word,tag\n"a\nb",X\n\nNA,Y\n') == ([["a\nb"], ["NA"]], [["X"], ["Y"]])

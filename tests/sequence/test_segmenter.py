@@ -57,3 +57,18 @@ def test_texts_and_words_are_not_mixed_up(cutter):
         cutter.predict("模型")
     with pytest.raises(InputError, match="Text 1"):
         cutter.predict([["模型"]])
+
+
+def test_latin_words_stay_whole_in_a_script_without_spaces():
+    sentences = [["我们", "在", "New", "York", "用", "Visual", "Basic"], ["模型", "是", "Deep", "Blue", "的", "对手"]]
+    model = Segmenter().fit(sentences * 20)
+    assert model.predict_single("我们用GitHub的TensorFlow") == ["我们", "用", "GitHub", "的", "TensorFlow"]
+    assert model.score(sentences) == 1
+
+
+def test_a_corpus_of_latin_words_is_still_learnt_without_its_spaces():
+    assert Segmenter().fit([["throw", "back", "thursday"]]).predict_single("throwbackthursday") == [
+        "throw",
+        "back",
+        "thursday",
+    ]

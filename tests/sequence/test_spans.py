@@ -1,7 +1,8 @@
 import random
 
 import pytest
-from seqeval.metrics import classification_report
+from seqeval.metrics import classification_report, f1_score
+from seqeval.scheme import BILOU, IOB2, IOBES, IOE2
 
 from rosenblatt import InputError, Notice, StructuredPerceptron
 from rosenblatt.sequence.measures import Counts
@@ -13,6 +14,7 @@ WRITTEN = {
     "IOB1": "O I-PER B-PER I-PER O I-LOC I-LOC I-LOC",
     "IO": "O I-PER I-PER I-PER O I-LOC I-LOC I-LOC",
     "IOE": "O E-PER I-PER E-PER O I-LOC I-LOC E-LOC",
+    "IOE1": "O E-PER I-PER I-PER O I-LOC I-LOC I-LOC",
     "BIOES": "O S-PER B-PER E-PER O B-LOC I-LOC E-LOC",
     "BILOU": "O U-PER B-PER L-PER O B-LOC I-LOC L-LOC",
     "BMES": "s s b e s b m e",
@@ -48,7 +50,7 @@ def test_span_scores_are_seqevals_even_on_invalid_sequences(letters):
     true = [draw.choices(tags, k=draw.randint(0, 8)) for _ in range(200)]
     predicted = [[tag if draw.random() < 0.7 else draw.choice(tags) for tag in sentence] for sentence in true]
     sentences, report = end_to_end(true), classification_report(true, predicted, output_dict=True)
-    counts = Counts.of_tags(tags_of(sentences, true), tags_of(sentences, predicted), sentences.bounds, None, True)
+    counts = Counts.of_tags(tags_of(sentences, true), tags_of(sentences, predicted), sentences.bounds, None, "prefix")
     for kind in ("A", "B-C", None):
         expected = report[kind or "micro avg"]
         assert list(counts.figures(kind).values()) == pytest.approx(
@@ -98,3 +100,41 @@ def test_going_on_adds_a_type_and_keeps_the_scheme():
     assert model.predict([["at", "Acme", "Inc"]]) == [["O", "B-ORG", "I-ORG"]]
     with pytest.raises(InputError, match='BIO scheme, and these do not: "NOUN"'):
         model.fit([["cat"]], [["NOUN"]])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "O PER-B PER-B PER-I O LOC-B LOC-I LOC-I",
+        "O PER_S PER_B PER_E O LOC_B LOC_I LOC_E",
+        "O CITY PERSON PERSON O CITY CITY CITY",
+    ],
+)
+def test_a_letter_may_come_last_or_be_missing(tags):
+    tags = tags.split()
+    model = StructuredPerceptron().fit([WORDS], [tags])
+    assert model.predict([WORDS]) == [tags]
+    assert model.score([WORDS], [[*tags[:-1], "O"]]) == pytest.approx(2 / 3)
+    assert [span["text"] for span in model.annotate(" ".join(WORDS))["spans"]] == ["Ann", "Bob Lee", "New York City"]
+
+
+def test_a_rare_o_among_parts_of_speech_marks_no_spans():
+    assert StructuredPerceptron().fit([WORDS], [["VB", "O", "NN", "NN", "IN", "JJ", "NN", "NN"]]).scheme_ is None
+
+
+@pytest.mark.parametrize(("name", "scheme"), [("BIO", IOB2), ("IOE", IOE2), ("BIOES", IOBES), ("BILOU", BILOU)])
+def test_on_valid_tags_the_score_is_that_of_seqevals_strict_mode(name, scheme):
+    draw = random.Random(0)
+    X = [draw.choices(WORDS, k=6) for _ in range(100)]
+    model, other = (StructuredPerceptron(max_iter=n).fit([WORDS], [WRITTEN[name].split()]) for n in (1, 9))
+    truth = other.predict(X)
+    assert (
+        0 < model.score(X, truth) == pytest.approx(f1_score(truth, model.predict(X), mode="strict", scheme=scheme)) != 1
+    )
+
+
+def test_a_span_next_to_a_gap_is_not_taken_to_end_there():
+    tags = WRITTEN["BIO"].split()
+    model = StructuredPerceptron().fit([WORDS] * 4, [tags, *[[*tags[:6], None, None]] * 3])
+    assert model.predict([WORDS]) == [tags]

@@ -3,6 +3,7 @@ import pickletools
 
 import numpy as np
 import pytest
+from pycrfsuite import ItemSequence
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -148,3 +149,27 @@ def test_misuse_of_a_model(model):
         model.score([["a"]], [[1]])
     with pytest.raises(InputError, match="no tokens to score"):
         model.score([[]], [[]])
+
+
+def test_tokens_that_are_not_annotated_are_neither_learnt_nor_scored(model):
+    partial = [[None if (i + t) % 3 == 0 else tag for t, tag in enumerate(tags)] for i, tags in enumerate(y)]
+    fitted = StructuredPerceptron().fit([*X, ["Unknown"]], [*partial, [None]])
+    assert set(fitted.classes_) <= set(model.classes_)
+    assert fitted.score(X, partial) == 1 > fitted.score(X, y) > 0.8
+    assert model.count([["Time", "flies"]], [[None, "NOUN"]]).tokens == 1
+    with pytest.raises(InputError, match="all are None"):
+        StructuredPerceptron().fit([["a"]], [[None]])
+
+
+def test_features_as_bytes_or_in_an_item_sequence_are_crfsuites():
+    tokens = [{b"word": "é".encode(), b"size": 2.0, "parts": [b"x"]}, [b"first", b"second"]]
+    sequence = ItemSequence(tokens)
+    expected = StructuredPerceptron().fit([sequence.items()], [["a", "b"]]).state_features_
+    for sentence in (tokens, sequence):
+        assert StructuredPerceptron().fit([sentence], [["a", "b"]]).state_features_ == expected
+
+
+@pytest.mark.parametrize("sentence", [np.ones((1, 3)), [(0.5, 1.0)], [np.ones(20)], [{"vector": np.ones(2)}]])
+def test_a_vector_of_numbers_is_refused_by_name(sentence):
+    with pytest.raises(InputError, match="of a vector a key"):
+        StructuredPerceptron().fit([sentence], [["a"]])

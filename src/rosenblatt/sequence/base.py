@@ -1,6 +1,8 @@
 """What the tagger and the segmenter share: their arguments, and the course of a fit."""
 
-from typing import Any, Literal
+import os
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -11,27 +13,36 @@ from sklearn.utils.validation import check_is_fitted
 from rosenblatt.errors import InputError
 from rosenblatt.fitting.arguments import ALLOWED, check_values, draw_seed, number, one_of
 from rosenblatt.pickles import restored
-from rosenblatt.sequence import epochs
 from rosenblatt.sequence.chain import Chain
-from rosenblatt.sequence.rule import Examples, Settings
-from rosenblatt.sequence.schemes import States
-from rosenblatt.sequence.sentences import Sentences, Tags
-from rosenblatt.sequence.weights import Tokens, kept
+from rosenblatt.sequence.dictionary import Dictionary, Phrases, entries_of
+from rosenblatt.sequence.learning import Learnt, Schedule
+from rosenblatt.sequence.raw.splitter import Splitter
+from rosenblatt.sequence.sentences import Sentences
 
 _ALLOWED = ALLOWED | {
     "keep": [one_of("average", "last")],
     "dropout": [number(lambda value: 0 <= value < 1, "a number from 0 up to but not including 1")],
     "miss_cost": [number(lambda value: value > 0, "a number above 0")],
+    "dictionary": [one_of(None), (lambda value: isinstance(value, os.PathLike | Iterable), "a path or phrases")],
+    "learn_splitting": ALLOWED["shuffle"],
 }
-_AUTO_MARGIN = 0.5  # times the mean squared length of a token's features, which is how far an update moves its score
+_FEW = (
+    1 / 3
+)  # of the sentences that a model has seen. From more it learns better by the usual rule than as corrections.
+_PARTS: dict[str, Any] = {"chain_": Chain, "splitter_": Splitter}  # A pickle holds these as plain data.
 
 
 class SequenceEstimator(BaseEstimator):
+    has_types: ClassVar[bool]  # whether the phrases of its dictionary have
+
     chain_: Chain
+    dictionary_: dict[str, str]  # the phrases that it was trained with
     margin_: float
     mistakes_: np.ndarray
     t_: int
+    n_sentences_: int  # of all its fits
     file_columns_: dict[str, Any]  # Those that the command read, so that it can read other files alike.
+    file_tags_: list[str]  # the names that it gave to tags that are numbers
 
     def __init__(
         self,
@@ -45,6 +56,7 @@ class SequenceEstimator(BaseEstimator):
         random_state: int | np.random.RandomState | None = 0,
         warm_start: bool = False,
         n_jobs: int | None = None,
+        dictionary: Phrases | None = None,
     ) -> None:
         self.max_iter = max_iter
         self.keep = keep
@@ -55,6 +67,7 @@ class SequenceEstimator(BaseEstimator):
         self.random_state = random_state
         self.warm_start = warm_start
         self.n_jobs = n_jobs
+        self.dictionary = dictionary
 
     @property
     def n_iter_(self) -> int:
@@ -82,61 +95,69 @@ class SequenceEstimator(BaseEstimator):
         """Refuse an argument that is not valid, as `fit` does."""
         check_values(self.get_params(deep=False), _ALLOWED)
 
+    def phrases(self) -> Dictionary:
+        """Those that it was trained with, and those of the argument `dictionary`, which is read once."""
+        source, found = getattr(self, "_phrases", (None, None))
+        if found is None or source is not self.dictionary:
+            found = self._phrases_after(getattr(self, "dictionary_", {}))
+            self._phrases = self.dictionary, found
+        return found
+
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        return state | {"chain_": state["chain_"].to_plain()} if "chain_" in state else state
+        """A fitted model holds the phrases of its dictionary, and needs its file no more."""
+        state = {name: value for name, value in super().__getstate__().items() if name != "_phrases"}
+        if "chain_" in state and self.dictionary is not None:
+            state["dictionary"] = self.phrases().entries
+        return state | {name: state[name].to_plain() for name in _PARTS if name in state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        rest = restored(type(self), {name: value for name, value in state.items() if name != "chain_"})
-        super().__setstate__(rest | {"chain_": Chain.from_plain(state["chain_"])} if "chain_" in state else rest)
+        rest = restored(type(self), {name: value for name, value in state.items() if name not in _PARTS})
+        super().__setstate__(rest | {name: _PARTS[name].from_plain(state[name]) for name in _PARTS if name in state})
 
     def __sklearn_tags__(self) -> utils.Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
 
-    def _goes_on(self, sentences: Sentences) -> bool:
-        """Whether a fit on these sentences, which it checks with the arguments, starts from the fitted model."""
+    def _goes_on(self) -> bool:
+        """Whether a fit starts from the fitted model."""
+        return bool(self.warm_start) and hasattr(self, "chain_")
+
+    def _prepared(self, sentences: Sentences) -> tuple[Schedule, Dictionary]:
+        """The schedule and the phrases of a fit, whose arguments this checks."""
         self.check_arguments()
         if not sentences.tokens:
             raise InputError("There are no tokens to learn from. Give at least one sentence that is not empty.")
-        return bool(self.warm_start) and hasattr(self, "chain_")
+        goes_on = self._goes_on()
+        schedule = Schedule(
+            epochs=self.max_iter,
+            keep=self.keep,
+            margin=self.margin,
+            dropout=float(self.dropout),
+            miss_cost=float(self.miss_cost),
+            shuffle=bool(self.shuffle),
+            seed=draw_seed(self.random_state, self.t_ if goes_on else 1),
+            corrects=goes_on and len(sentences.bounds) - 1 < _FEW * self._seen(),
+        )
+        return schedule, self._phrases_after(getattr(self, "dictionary_", {}) if goes_on else {})
 
-    def _train(self, start: Chain, sentences: Sentences, states: States, path: np.ndarray) -> None:
-        """Learn the true `path` through the states. If that fails or is interrupted, the model stays as it was."""
-        features, x = start.features.learn(sentences, Tags(states.names, path))
-        order = np.flatnonzero(np.diff(sentences.bounds))
-        units = np.ones(len(features))
-        if self.margin == "auto" and len(x.values):
-            units = _units(x, len(features))
-            x = x._replace(values=x.values / units[x.features])
-        margin = _AUTO_MARGIN * _mean_square(x) if self.margin == "auto" else float(self.margin)
-        settings = Settings(margin, float(self.dropout), float(self.miss_cost), states.outside(), bool(self.shuffle))
-        t = self.t_ if start.states.names else 1
-        examples, seed = Examples(x, path, sentences.bounds, order), draw_seed(self.random_state, t)
-        w, mistakes = epochs.train(examples, start.widened(features, states, units), settings, self.max_iter, seed)
-        visits = len(order) * len(mistakes)
-        coef, transitions = kept(w, visits if self.keep == "average" else None)
-        coef.data /= np.repeat(units, np.diff(coef.indptr))
-        chain = Chain(features, states, coef, transitions).pruned()
-        self.chain_, self.margin_, self.mistakes_, self.t_ = chain, margin, np.array(mistakes), t + visits
+    def _keep(self, learnt: Learnt, phrases: Dictionary) -> None:
+        """The last step of a fit. If an earlier one fails or is interrupted, the model stays as it was."""
+        t, seen = (self.t_, self._seen()) if self._goes_on() else (1, 0)
+        self.t_, self.n_sentences_ = t + learnt.sentences * len(learnt.mistakes), seen + learnt.sentences
+        self.chain_, self.margin_, self.mistakes_ = learnt.chain, learnt.margin, np.array(learnt.mistakes)
+        self.dictionary_, self._phrases = phrases.entries, (self.dictionary, phrases)
+
+    def _seen(self) -> int:
+        return getattr(self, "n_sentences_", None) or (self.t_ - 1) // max(self.n_iter_, 1)
+
+    def _phrases_after(self, known: dict[str, str]) -> Dictionary:
+        return Dictionary(known if self.dictionary is None else known | entries_of(self.dictionary, self.has_types))
 
     def _fitted(self) -> Chain:
         check_is_fitted(self, "chain_")
         return self.chain_
 
-    def _best_states(self, sentences: Sentences) -> np.ndarray:
+    def _threads(self) -> int:
         check_values({"n_jobs": self.n_jobs})
-        return self._fitted().best_states(sentences, effective_n_jobs(self.n_jobs))
-
-
-def _units(x: Tokens, n_features: int) -> np.ndarray:
-    """The power of 2 that brings each feature's values under 2, so that a large one does not drown the others."""
-    largest = np.ones(n_features)
-    np.maximum.at(largest, x.features, np.abs(x.values))
-    return np.ldexp(1.0, np.frexp(largest)[1] - 1)
-
-
-def _mean_square(x: Tokens) -> float:
-    total = np.cumsum(x.values**2)[-1] if len(x.values) else len(x.features)  # `sum` has no fixed order.
-    return float(total) / (len(x.starts) - 1)
+        return int(effective_n_jobs(self.n_jobs))

@@ -3,14 +3,14 @@
 import numpy as np
 
 from rosenblatt.sequence.lanes import padded
-from rosenblatt.sequence.rule import CURSOR, Examples, Scratch, Settings, visit
+from rosenblatt.sequence.rule import CURSOR, Examples, RuleSettings, SentenceRoom, visit
 from rosenblatt.sequence.weights import Tokens, Weights, with_room
 from rosenblatt.training import progress
 
 _WORK_OF_A_CALL = 10**8  # tokens times tags squared
 
 
-def train(examples: Examples, w: Weights, settings: Settings, epochs: int, seed: int) -> tuple[Weights, list[int]]:
+def train(examples: Examples, w: Weights, settings: RuleSettings, epochs: int, seed: int) -> tuple[Weights, list[int]]:
     """The weights after these epochs, and the number of updates in each."""
     sentences, n_tags = len(examples.order), len(w.transitions) - 1
     scratch = _scratch(examples, n_tags)
@@ -27,12 +27,16 @@ def train(examples: Examples, w: Weights, settings: Settings, epochs: int, seed:
                 w = with_room(w, len(scratch.x.features))
             progress.report(epoch + position / sentences, epochs)
         mistakes.append(int(cursor["updates"][0]))
+        if settings.corrects and not mistakes[-1]:
+            break
     return w, mistakes
 
 
-def _scratch(examples: Examples, n_tags: int) -> Scratch:
+def _scratch(examples: Examples, n_tags: int) -> SentenceRoom:
     length = int(np.diff(examples.bounds).max())
     features = int(np.diff(examples.tokens.starts[examples.bounds]).max())
     values = np.empty(features if len(examples.tokens.values) else 0)
     x = Tokens(np.zeros(length + 1, np.int64), np.empty(features, np.int32), values)
-    return Scratch(x, np.empty((length + 1, padded(n_tags))), np.empty(length, np.int16))
+    return SentenceRoom(
+        x, np.empty((length + 1, padded(n_tags))), np.empty(length, np.int16), np.empty(length, np.int16)
+    )

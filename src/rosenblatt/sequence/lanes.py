@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
-from numba.core.base import BaseContext
-from numba.core.typing import Signature
 from numba.extending import intrinsic
+
+from rosenblatt.training.ops.simd import Context, Signature
 
 LANES = 4
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -25,17 +25,20 @@ def padded(tags: int) -> int:
 def _lanewise(combine: Combine) -> Callable[..., None]:
     """The function (target, i, source, j, number) that sets target[i + k] from itself, source[j + k] and the number."""
 
-    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
-        def address(at: int) -> ir.Value:
+    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
+        def load(at: int) -> tuple[ir.Value, ir.Value]:
+            """The address of the lanes of an array, and their values."""
             data = context.make_array(signature.args[at])(context, builder, values[at]).data
-            lanes = ir.VectorType(context.get_data_type(signature.args[at].dtype), LANES)
-            return builder.bitcast(builder.gep(data, [values[at + 1]]), lanes.as_pointer())
+            element = context.get_data_type(signature.args[at].dtype)
+            address = builder.gep(data, [values[at + 1]], source_etype=element)
+            address.type = ir.PointerType()  # Numba's own pointer may name its element, and would then take no vector.
+            return address, builder.load(address, align=4, typ=ir.VectorType(element, LANES))
 
-        target, source, number = address(0), builder.load(address(2), align=4), _DOUBLES(None)
+        (address, target), (_, source), number = load(0), load(2), _DOUBLES(None)
         for lane in range(LANES):
             number = builder.insert_element(number, values[4], ir.IntType(32)(lane))
         source = source if source.type == _DOUBLES else builder.fpext(source, _DOUBLES)
-        builder.store(combine(builder, builder.load(target, align=8), source, number), target, align=8)
+        builder.store(combine(builder, target, source, number), address, align=8)
 
     @intrinsic
     def operation(

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.sequence.schemes import Tag, spans, split
+from rosenblatt.sequence.schemes import OUTSIDE, Notation, Tag, annotated, prefixed, spans, split
 from rosenblatt.sequence.sentences import Tags
 
 UNTYPED = "span"  # the type of spans whose tags name none
@@ -39,14 +39,17 @@ class Counts:
 
     @classmethod
     def of_tags(
-        cls, true: Tags, predicted: Tags, bounds: np.ndarray, unknown: np.ndarray | None, of_spans: bool
+        cls, true: Tags, predicted: Tags, bounds: np.ndarray, unknown: np.ndarray | None, notation: Notation | None
     ) -> Self:
+        """Of the tokens that are annotated. With a `notation`, the tags mark spans."""
+        sentences, (known, bounds) = len(bounds) - 1, annotated(true.numbers, bounds)
+        true, predicted = (Tags(each.names, each.numbers[known]) for each in (true, predicted))
         truth, given = (np.array(each.names, object)[each.numbers] for each in (true, predicted))
         right = truth == given
-        counts = cls.of_tokens(of_spans, len(bounds) - 1, right, unknown)
+        counts = cls.of_tokens(notation is not None, sentences, right, None if unknown is None else unknown[known])
         counts.pairs.update(zip(truth, given, strict=True))
-        if of_spans and counts.tokens:
-            wanted, found = _typed_spans(true, bounds), _typed_spans(predicted, bounds)
+        if notation and counts.tokens:
+            wanted, found = (set(typed_spans(each, bounds, notation)) for each in (true, predicted))
             items: list[list[Tag]] = [[kind for kind, _, _ in each] for each in (wanted, found, wanted & found)]
             counts.true, counts.predicted, counts.right = map(Counter, items)
         else:
@@ -69,13 +72,20 @@ class Counts:
             "f1": 2 * right / max(true + predicted, 1),
         }
 
+    def per_kind(self) -> dict[Tag, dict[str, float]]:
+        """For each type of span, or else each tag, the commonest first."""
+        kinds = sorted(self.true | self.predicted, key=lambda kind: (-self.true[kind], kind))
+        return {kind: {"count": self.true[kind], **self.figures(kind)} for kind in kinds}
+
     def score(self) -> float:
         if not self.tokens:
             raise InputError("There are no tokens to score. Give at least one sentence that is not empty.")
         return self.figures()["f1"] if self.of_spans else self.right_tokens / self.tokens
 
 
-def _typed_spans(tags: Tags, bounds: np.ndarray) -> set[tuple[str, int, int]]:
-    _, starts, ends = spans(*tags, bounds)
-    kinds = np.array([split(tag)[1][1:] or UNTYPED for tag in tags.names], object)[tags.numbers[starts]]
-    return set(zip(kinds, np.flatnonzero(starts).tolist(), np.flatnonzero(ends).tolist(), strict=True))
+def typed_spans(tags: Tags, bounds: np.ndarray, notation: Notation) -> list[tuple[str, int, int]]:
+    """The type, the first token and the last token of each span. A token that is not annotated is in none."""
+    names = [*prefixed(tags.names, notation), OUTSIDE]
+    _, starts, ends = spans(names, tags.numbers, bounds)
+    kinds = np.array([split(tag)[1][1:] or UNTYPED for tag in names], object)[tags.numbers[starts]]
+    return list(zip(kinds, np.flatnonzero(starts).tolist(), np.flatnonzero(ends).tolist(), strict=True))

@@ -3,56 +3,47 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Self, cast
+from typing import Self, overload
 
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.sequence.annotation import Annotation, annotations, checked_texts, starts_and_phrases
 from rosenblatt.sequence.base import SequenceEstimator
-from rosenblatt.sequence.chain import Chain
-from rosenblatt.sequence.characters import characters_of
-from rosenblatt.sequence.features.built_in import BuiltInFeatures
 from rosenblatt.sequence.features.forms import lowered
-from rosenblatt.sequence.features.lexicon import WordLexicon
-from rosenblatt.sequence.features.templates import for_characters
 from rosenblatt.sequence.measures import WORD, Counts
-from rosenblatt.sequence.schemes import States
-from rosenblatt.sequence.sentences import Sentences, bounds_of, each_of, end_to_end
+from rosenblatt.sequence.raw.characters import STRETCH, with_words
+from rosenblatt.sequence.raw.running_text import has_unspaced_script, with_spaces_restored
+from rosenblatt.sequence.raw.splitter import Splitter
+from rosenblatt.sequence.raw.words import WordCutter
+from rosenblatt.sequence.sentences import Sentences, bounds_of, end_to_end
 from rosenblatt.wording import quoted
-
-# A character's state is 2 if it ends a word, plus 1 if it starts one.
-STATES = States("BMES", ["I", "B", "E", "S"])
 
 
 class Segmenter(SequenceEstimator):
     """A structured perceptron that cuts text into words, for Chinese, Japanese, Thai and the like.
 
-    It takes the arguments of `StructuredPerceptron`.
+    It takes the arguments of `StructuredPerceptron`, but for `probability` and `learn_splitting`.
 
     >>> Segmenter().fit([["感知机", "是", "模型"]]).predict(["模型是感知机"])
     [['模型', '是', '感知机']]
     """
 
     __module__ = "rosenblatt"
+    has_types = False
 
     def fit(self, X: Iterable[Iterable[str]], y: None = None) -> Self:
         """Learn from sentences that are lists of words."""
         words = _checked_words(X)
-        characters, offsets = characters_of(["".join(sentence) for sentence in words.nested()])
-        goes_on = self._goes_on(characters)
-        is_cut = np.isin(offsets, bounds_of(words.tokens))
-        is_cut[characters.bounds] = True
-        path = (is_cut[:-1] + 2 * is_cut[1:]).astype(np.int16)
-        untrained = Chain.untrained(BuiltInFeatures(for_characters(len(path)), 1, WordLexicon()))
-        self._train(self.chain_ if goes_on else untrained, characters, STATES, path)
+        texts = ["".join(sentence) for sentence in words.nested()]
+        schedule, phrases = self._prepared(words if any(map(str.strip, texts)) else words._replace(tokens=[]))
+        start = self._cutter() if self._goes_on() else WordCutter()
+        self._keep(start.learn(texts, bounds_of(words.tokens), schedule, phrases.entries)[1], phrases)
         return self
 
     def predict(self, X: Iterable[str]) -> list[list[str]]:
         """The words of each text. Joined, they give the text again: a run of white space is a word of its own."""
-        texts = list(each_of(X, "texts"))
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
-                raise InputError(f"Text {number:,} is {quoted([text])}, but must be a string that is not yet cut.")
+        texts = checked_texts(X)
         whole, cuts = "".join(texts), self._cuts(texts)
         words = [whole[start:stop] for start, stop in pairwise(cuts.tolist())]
         return Sentences(words, np.searchsorted(cuts, bounds_of(texts))).nested()
@@ -60,6 +51,16 @@ class Segmenter(SequenceEstimator):
     def predict_single(self, text: str) -> list[str]:
         """The words of one text."""
         return self.predict([text])[0]
+
+    @overload
+    def annotate(self, text: str) -> Annotation: ...
+    @overload
+    def annotate(self, text: list[str]) -> list[Annotation]: ...
+    def annotate(self, text: str | list[str]) -> Annotation | list[Annotation]:
+        """As that of `StructuredPerceptron`, with no tags. The plain rule finds the sentences."""
+        texts = checked_texts([text] if isinstance(text, str) else text)
+        found = annotations(texts, Splitter().split(texts, self._starts(texts)), None)
+        return found[0] if isinstance(text, str) else found
 
     def score(self, X: Iterable[Iterable[str]], y: None = None) -> float:
         """The F1 of words, when each of these sentences is joined and cut again."""
@@ -75,7 +76,7 @@ class Segmenter(SequenceEstimator):
             for each in (bounds_of(sentences.tokens), cuts)
         )
         right = np.fromiter(map(set(found).__contains__, true), bool, len(true))
-        known = cast(BuiltInFeatures, self.chain_.features).lexicon.counts
+        known = self._cutter().features.lexicon.counts
         unknown = np.array(
             [(word, "") not in known for word in lowered(whole[start:stop] for start, stop in true)], bool
         )
@@ -86,8 +87,16 @@ class Segmenter(SequenceEstimator):
 
     def _cuts(self, texts: list[str]) -> np.ndarray:
         """The offsets, in the joined texts, at which words start or end."""
-        characters, offsets = characters_of(texts)
-        return np.append(offsets[:-1][self._best_states(characters) % 2 == 1], offsets[-1])
+        return np.flatnonzero(np.append(self._starts(texts) >= STRETCH, True))
+
+    def _starts(self, texts: list[str]) -> np.ndarray:
+        cutter, phrases = self._cutter(), self.phrases()
+        splits_runs = bool(phrases) and not has_unspaced_script("".join(cutter.alphabet))
+        starts, matches = starts_and_phrases(cutter, texts, phrases, self._threads(), splits_runs)
+        return with_words(starts, [match[:2] for match in matches])
+
+    def _cutter(self) -> WordCutter:
+        return WordCutter(self._fitted())
 
 
 def _checked_words(X: Iterable[Iterable[str]]) -> Sentences[str]:
@@ -95,7 +104,7 @@ def _checked_words(X: Iterable[Iterable[str]]) -> Sentences[str]:
     for at, word in enumerate(words.tokens):
         if not isinstance(word, str):
             raise InputError(f"{words.place(at)} is {quoted([word])}, but a word must be a string.")
-    return words
+    return end_to_end(with_spaces_restored(words.nested()))
 
 
 def _miscuts(text: str, true: list[int], found: list[int]) -> Counter[tuple[str | int, str | int]]:

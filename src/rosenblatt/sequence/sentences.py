@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, pairwise
 from numbers import Integral
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -31,18 +31,22 @@ class Sentences(NamedTuple, Generic[Item]):
 
 
 class Tags(NamedTuple):
-    """Token t has the tag names[numbers[t]]."""
+    """Token t has the tag names[numbers[t]]. If it is not annotated, its number is -1."""
 
     names: list[Tag]
     numbers: np.ndarray
 
 
 def end_to_end(sentences: Iterable[Iterable[Item]], things: str = "tokens") -> Sentences[Item]:
-    lists = [
-        sentence if type(sentence) is list else _as_list(sentence, number, things)
+    lists = as_lists(sentences, things)
+    return Sentences(list(chain.from_iterable(lists)), bounds_of(lists))
+
+
+def as_lists(sentences: Iterable[Iterable[Item]], things: str = "tokens") -> list[list[Item]]:
+    return [
+        sentence if isinstance(sentence, list) else _as_list(sentence, number, things)
         for number, sentence in enumerate(each_of(sentences, f"lists of {things}"), 1)
     ]
-    return Sentences(list(chain.from_iterable(lists)), bounds_of(lists))
 
 
 def each_of(sentences: Iterable[Item], things: str) -> Iterator[Item]:
@@ -55,7 +59,7 @@ def bounds_of(parts: Sequence[Sequence[object]]) -> np.ndarray:
     return np.fromiter(chain([0], map(len, parts)), np.int64, len(parts) + 1).cumsum()
 
 
-def tags_of(sentences: Sentences, y: Iterable[Iterable[Tag]]) -> Tags:
+def tags_of(sentences: Sentences, y: Iterable[Iterable[Tag | None]]) -> Tags:
     """The tags of these sentences, in order."""
     tags = end_to_end(y, "tags")
     if len(tags.bounds) != len(sentences.bounds):
@@ -73,21 +77,20 @@ def tags_of(sentences: Sentences, y: Iterable[Iterable[Tag]]) -> Tags:
     return numbered(tags)
 
 
-def numbered(tags: Sentences[Tag]) -> Tags:
-    if not tags.tokens:
-        return Tags([], np.empty(0, np.int64))
-    kind = str if isinstance(tags.tokens[0], str) else Integral
-    if not all(issubclass(each, kind) for each in set(map(type, tags.tokens))):
-        at = next(at for at, tag in enumerate(tags.tokens) if not isinstance(tag, kind))
+def numbered(tags: Sentences[Tag | None]) -> Tags:
+    kind = str if isinstance(next((tag for tag in tags.tokens if tag is not None), ""), str) else Integral
+    if not all(issubclass(each, kind | None) for each in set(map(type, tags.tokens))):
+        at = next(at for at, tag in enumerate(tags.tokens) if not isinstance(tag, kind | None))
         raise InputError(
             f"{tags.place(at)} has the tag {quoted([tags.tokens[at]])}, of type {type(tags.tokens[at]).__name__}. "
-            "Tags must be all strings, or all whole numbers."
+            "Tags must be all strings, or all whole numbers, with None for a token that is not annotated."
         )
-    seen: dict[Tag, int] = defaultdict(count().__next__)
+    seen: dict[Any, int] = defaultdict(count().__next__, {None: -1})
     numbers = np.fromiter(map(seen.__getitem__, tags.tokens), np.int64, len(tags.tokens))
+    del seen[None]
     check_tag_count(list(seen))
     names: list[Tag] = sorted(map(str, seen) if kind is str else map(int, seen))
-    return Tags(names, np.argsort([seen[name] for name in names])[numbers])
+    return Tags(names, np.append(np.argsort([seen[name] for name in names]), -1)[numbers])
 
 
 def check_tag_count(names: Sequence[Tag]) -> None:
@@ -99,6 +102,8 @@ def check_tag_count(names: Sequence[Tag]) -> None:
 
 
 def _as_list(sentence: Iterable[Item], number: int, things: str) -> list[Item]:
+    if type(sentence).__name__ == "ItemSequence":  # python-crfsuite's, which cannot be iterated over
+        return sentence.items()  # type: ignore[attr-defined]
     if isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable):
         raise InputError(
             f"Sentence {number:,} is {quoted([sentence])}, but must be a list of {things}. "

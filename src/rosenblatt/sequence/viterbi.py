@@ -15,9 +15,16 @@ from rosenblatt.sequence.weights import Shared, Tokens, Weights, add_scores
 
 @compiled
 def best_paths(
-    x: Tokens, shared: Shared, bounds: np.ndarray, w: Weights, own: np.ndarray, scores: np.ndarray, tags: np.ndarray
+    x: Tokens,
+    shared: Shared,
+    bounds: np.ndarray,
+    w: Weights,
+    own: np.ndarray,
+    scores: np.ndarray,
+    tags: np.ndarray,
+    all_scores: np.ndarray,
 ) -> None:
-    """Fill in the tags of all sentences.
+    """Fill in the tags of all sentences, and each token's scores if `all_scores` has rows.
 
     `own` is zeros, with a row for each shared token. `scores` has a row more than the longest sentence has tokens.
     """
@@ -28,6 +35,9 @@ def best_paths(
             for tag in range(scores.shape[1]):
                 scores[t, tag] = own[uintp(shared.numbers[first + t]), tag]
         add_scores(x, first, stop - first, len(tags), w, scores)
+        for t in range(first, min(stop, len(all_scores))):
+            for tag in range(all_scores.shape[1]):
+                all_scores[t, tag] = scores[t - first, tag]
         best_path(scores, stop - first, w.transitions, w.ceilings, tags[first:stop])
 
 

@@ -32,6 +32,10 @@ class Shared(NamedTuple):
     x: Tokens
     numbers: np.ndarray  # Token t has those of x[numbers[t]].
 
+    @classmethod
+    def nothing(cls, tokens: int) -> "Shared":
+        return cls(Tokens(np.zeros(2, np.int64), np.empty(0, np.int32), np.empty(0)), np.zeros(tokens, np.int32))
+
 
 class Weights(NamedTuple):
     rows: np.ndarray  # For each feature, its first slot and how many it uses.

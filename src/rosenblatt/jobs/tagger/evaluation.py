@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rosenblatt.errors import argument, notice
+from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.jobs.results import Result
-from rosenblatt.jobs.tagger.reading import as_models_tags, corpus_for
+from rosenblatt.jobs.tagger.reading import as_models_tags, corpus_for, numbers_caveat
 from rosenblatt.model.file.model_file import opened_tagger
 from rosenblatt.sequence.base import SequenceEstimator
-from rosenblatt.sequence.corpus.blocks import Block
+from rosenblatt.sequence.corpus.blocks import SentenceBlock
 from rosenblatt.sequence.corpus.files import Location
 from rosenblatt.sequence.corpus.options import CorpusOptions
+from rosenblatt.sequence.corpus.selection import Purpose
 from rosenblatt.sequence.measures import Counts
 from rosenblatt.sequence.schemes import Tag
 from rosenblatt.sequence.segmenter import Segmenter
@@ -30,6 +31,7 @@ class TaggerEvaluation(Result):
     counts: Counts
     segments: bool
     unseen: dict[Tag, int]  # the tags that the model lacks, and their tokens
+    caveats: list[str]
 
     @property
     def accuracy(self) -> float:
@@ -38,12 +40,6 @@ class TaggerEvaluation(Result):
     @property
     def unknown_accuracy(self) -> float | None:
         return self.counts.right_unknown / self.counts.unknown if self.counts.unknown else None
-
-    def per_kind(self) -> dict[Tag, dict[str, float]]:
-        """For each type of span, or else each tag, the commonest first."""
-        counts = self.counts
-        kinds = sorted(counts.true | counts.predicted, key=lambda kind: (-counts.true[kind], kind))
-        return {kind: {"count": counts.true[kind], **counts.figures(kind)} for kind in kinds}
 
     def confusions(self) -> list[tuple[Tag, Tag, int]]:
         wrong = [
@@ -70,17 +66,9 @@ class TaggerEvaluation(Result):
         return lines
 
     def lines(self) -> list[str]:
-        lines = self.headline()
-        rows = [
-            [kind, f"{figures['count']:,}", *(percent(figures[name]) for name in ("precision", "recall", "f1"))]
-            for kind, figures in self.per_kind().items()
-        ]
-        if rows and not self.segments:
-            heading = ["type", "spans"] if self.counts.of_spans else ["tag", "tokens"]
-            lines += ["", *table([[*heading, "precision", "recall", "F1"], *rows[:_MOST_KINDS]])]
-            lines += [f"and {len(rows) - _MOST_KINDS:,} more, which {argument('json')} gives"] * (
-                len(rows) > _MOST_KINDS
-            )
+        lines = self.headline() + self.caveats
+        if not self.segments:
+            lines += table_of_kinds(self.counts)
         if confusions := [[true, predicted, f"{count:,}"] for true, predicted, count in self.confusions()]:
             lines += ["", "Commonest confusions", *table([["true", "predicted", "times"], *confusions], left=2)]
         return lines
@@ -89,32 +77,49 @@ class TaggerEvaluation(Result):
         counts = self.counts
         figures = {"sentences": counts.sentences, "tokens": counts.tokens, "accuracy": self.accuracy}
         unknown = {"unknown_tokens": counts.unknown, "unknown_accuracy": self.unknown_accuracy}
-        kinds = counts.figures() | {"per_type": self.per_kind()} if counts.of_spans else {"per_tag": self.per_kind()}
+        kinds = (
+            counts.figures() | {"per_type": counts.per_kind()} if counts.of_spans else {"per_tag": counts.per_kind()}
+        )
         confusions = [dict(zip(("true", "predicted", "count"), each, strict=True)) for each in self.confusions()]
         return figures | unknown | kinds | {"unseen_tags": self.unseen, "confusions": confusions}
 
 
 def evaluate(path: Location, sources: Sequence[Location], options: CorpusOptions) -> TaggerEvaluation:
     model = opened_tagger(path)
-    return measured(model, corpus_for(model, sources, options, True).labelled_blocks())
+    return measured(model, corpus_for(model, sources, options, Purpose()).labelled_blocks())
 
 
-def measured(model: SequenceEstimator, blocks: Iterable[Block]) -> TaggerEvaluation:
+def measured(model: SequenceEstimator, blocks: Iterable[SentenceBlock]) -> TaggerEvaluation:
     counts = Counts(model.chain_.states.scheme is not None)
     for block in blocks:
         if isinstance(model, StructuredPerceptron):
             counts.add(model.count(block.tokens, as_models_tags(model, block.tags)))
         elif isinstance(model, Segmenter):
             counts.add(model.count(block.tokens))  # type: ignore[arg-type]
+    if not counts.tokens:
+        raise InputError(f"No token has a tag to be scored against. Choose another column with {argument('label')}.")
     if not isinstance(model, StructuredPerceptron):
-        return TaggerEvaluation(counts, True, {})
+        return TaggerEvaluation(counts, True, {}, [])
     known = set(model.classes_)
     unseen = {tag: count for tag, count in _true_tags(counts).most_common() if tag not in known}
     if unseen:
         advice = f" Check {argument('label')}." if 2 * sum(unseen.values()) > counts.tokens else ""
         named = shortened([f"{tag} ({counted(count, 'token')})" for tag, count in unseen.items()])
         notice(f"Tags that the model has never seen count as wrong: {named}.{advice}")
-    return TaggerEvaluation(counts, False, unseen)
+    return TaggerEvaluation(counts, False, unseen, numbers_caveat(model))
+
+
+def table_of_kinds(counts: Counts) -> list[str]:
+    """After an empty line, a row for each type of span, or else each tag."""
+    rows = [
+        [kind, f"{figures['count']:,}", *(percent(figures[name]) for name in ("precision", "recall", "f1"))]
+        for kind, figures in counts.per_kind().items()
+    ]
+    heading = ["type", "spans"] if counts.of_spans else ["tag", "tokens"]
+    lines = ["", *table([[*heading, "precision", "recall", "F1"], *rows[:_MOST_KINDS]])] if rows else []
+    if len(rows) > _MOST_KINDS:
+        lines.append(f"and {len(rows) - _MOST_KINDS:,} more, which {argument('json')} gives")
+    return lines
 
 
 def _true_tags(counts: Counts) -> Counter[Tag]:

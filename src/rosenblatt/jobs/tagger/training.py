@@ -1,6 +1,5 @@
 """`tagger train`"""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -10,7 +9,7 @@ from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.jobs.files import as_sources, check_outputs
 from rosenblatt.jobs.results import Result
 from rosenblatt.jobs.tagger.evaluation import TaggerEvaluation, measured
-from rosenblatt.jobs.tagger.reading import as_models_tags, corpus_for
+from rosenblatt.jobs.tagger.reading import add_dictionary, as_models_tags, corpus_for, numbers_caveat
 from rosenblatt.model.file.model_file import opened_tagger, save
 from rosenblatt.sequence.base import SequenceEstimator
 from rosenblatt.sequence.corpus.blocks import Tagging, Token
@@ -22,7 +21,7 @@ from rosenblatt.sequence.tagger import StructuredPerceptron
 from rosenblatt.training import progress
 from rosenblatt.wording import counted, quoted, shortened
 
-_OPTION_OF = {"max_iter": "epochs", "random_state": "seed"}
+_OPTION_OF = {"max_iter": "epochs", "random_state": "seed", "probability": "probabilities"}
 
 
 @dataclass(repr=False)
@@ -30,6 +29,7 @@ class TaggerTraining(Result):
     model: SequenceEstimator
     sentences: int
     tokens: int
+    untagged: int  # tokens that are not annotated
     origin: str  # where in the file the words and tags are
     test: TaggerEvaluation | None
     output: Location | None
@@ -41,9 +41,12 @@ class TaggerTraining(Result):
     def lines(self) -> list[str]:
         model, unit = self.model, "word" if isinstance(self.model, Segmenter) else "token"
         lines = [f"Read {counted(self.sentences, 'sentence')}, {counted(self.tokens, unit)}; {self.origin}"]
+        if self.untagged:
+            lines.append(f"Not annotated, and so not learnt: {counted(self.untagged, 'token')}")
         if isinstance(model, StructuredPerceptron):
             scheme = f" that mark spans ({model.scheme_})" if model.scheme_ else ""
             lines.append(f"{counted(len(self.tags), 'tag')}{scheme}: {shortened(list(map(str, self.tags)), 20)}")
+        lines += numbers_caveat(model)
         lines.append(
             f"Trained for {counted(model.n_iter_, 'epoch')} with {counted(model.n_updates_, 'update')}; "
             f"{len(model.chain_.features):,} features have a weight"
@@ -76,23 +79,33 @@ def train(
     test: Location | None = None,
     segment: bool = False,
     resume: Location | None = None,
+    dictionary: Location | None = None,
 ) -> TaggerTraining:
     """`arguments` are the estimator's. A model that is resumed keeps those that are not given."""
-    check_outputs([output], as_sources([*sources, test] if test else list(sources)))
+    check_outputs([output], as_sources([*sources, *filter(None, [test, dictionary])]))
     model = opened_tagger(resume) if resume else Segmenter() if segment else StructuredPerceptron()
     if segment and not isinstance(model, Segmenter):
         raise InputError(f"{resume} is a tagger, and cannot go on as a segmenter. Leave out {argument('segment')}.")
+    if isinstance(model, StructuredPerceptron):
+        arguments = {"probability": True} | arguments
+    elif arguments.pop("probability", False):
+        raise InputError(f"A segmenter has no probabilities. Leave out {argument('probabilities')}.")
+    add_dictionary(model, dictionary, options)
     try:
         model.set_params(**arguments).check_arguments()
     except InputError as error:
         raise error.renamed(_OPTION_OF) from None
 
-    corpus = corpus_for(model, sources, options, True) if resume else Corpus(sources, options, Purpose(segment=segment))
+    purpose = Purpose(segment=segment)
+    corpus = corpus_for(model, sources, options, purpose) if resume else Corpus(sources, options, purpose)
     X, y = corpus.whole()
     columns, origin = corpus.first.columns, corpus.first.describe()
     # The test file is read first, so that a fault in it costs no training.
     like_first = corpus.purpose._replace(inputs=corpus.first.inputs, columns=columns)
-    test_blocks = list(Corpus([test], options, like_first).labelled_blocks()) if test else None
+    test_blocks = None
+    if test:
+        tested = Corpus([test], corpus.options, like_first)
+        test_blocks = list(tested.labelled_blocks())
 
     progress.stage("Training")
     was_warm = model.warm_start
@@ -100,19 +113,25 @@ def train(
     model.set_params(warm_start=was_warm)
     if columns:
         model.file_columns_ = columns._asdict()
+    if names := corpus.options.tag_names():
+        model.file_tags_ = names
     if output:
         save(model, output)
     progress.stage("Testing")
+    if test and test != "-" and not tested.first.has_tokens:  # Its texts are to be cut as the model now cuts them.
+        test_blocks = list(corpus_for(model, [test], corpus.options, Purpose()).labelled_blocks())
     evaluation = measured(model, test_blocks) if test_blocks else None
-    return TaggerTraining(model, len(X), sum(map(len, X)), origin, evaluation, output)
+    untagged = sum(tags.count(None) for tags in y)
+    return TaggerTraining(model, len(X), sum(map(len, X)), untagged, origin, evaluation, output)
 
 
 def _fit(model: SequenceEstimator, X: list[list[Token]], y: Tagging, name: str, origin: str) -> None:
     is_new = not hasattr(model, "chain_")
     if isinstance(model, StructuredPerceptron):
-        if is_new and len(tags := Counter(chain.from_iterable(y))) == 1:
+        tags = set(chain.from_iterable(y)) - {None}
+        if not tags or (is_new and len(tags) == 1):
             raise InputError(
-                f"{name}: every token has the tag {quoted(tags)} ({origin}), so there is nothing to learn. "
+                f"{name}: every token has the tag {quoted(tags or ['_'])} ({origin}), so there is nothing to learn. "
                 f"Choose another column with {argument('label')}."
             )
         model.fit(X, y if is_new else as_models_tags(model, y))

@@ -6,17 +6,19 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
-from string import punctuation
 from typing import get_args
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading.formats.sources import Source, expanded, opened
 from rosenblatt.reading.spelling import fold
-from rosenblatt.sequence.corpus import blocks
-from rosenblatt.sequence.corpus.blocks import Block, Tagging, Token
-from rosenblatt.sequence.corpus.layout import Layout, layout_of
+from rosenblatt.sequence.corpus import records
+from rosenblatt.sequence.corpus.blocks import WORD, SentenceBlock, Tagging, TagReader, Token, batches
+from rosenblatt.sequence.corpus.columns import column_blocks, tag_reader_for
+from rosenblatt.sequence.corpus.guessing import guessed_format
+from rosenblatt.sequence.corpus.layout import CorpusLayout, layout_of
 from rosenblatt.sequence.corpus.options import Column, CorpusOptions, Format
-from rosenblatt.sequence.corpus.selection import Columns, Purpose, chosen, title
+from rosenblatt.sequence.corpus.selection import ChosenColumns, Purpose, chosen, title
+from rosenblatt.sequence.corpus.slashes import Slashes, slash_blocks, slashes_in
 from rosenblatt.sequence.schemes import MAX_TAGS
 from rosenblatt.wording import counted, quoted
 
@@ -34,17 +36,19 @@ def read_sentences(
     features: Column | Sequence[Column] | None = None,
     format: Format | None = None,
     encoding: str = "utf-8",
+    tags: str | Sequence[str] | None = None,
 ) -> tuple[list[list[Token]], Tagging]:
-    """The tokens and the tags of each sentence of a file, or of several: CoNLL-U, other columns, or word/TAG.
+    """The tokens and the tags of each sentence of a file, or of several: columns, word/TAG or JSON Lines.
 
     A column is a position from 1, or a name of CoNLL-U. With `features`, a token is a tuple of the word and those.
+    `tags` names tags that are numbers. A token that is not annotated has the tag None.
 
     >>> X, y = read_sentences("example:english")
     >>> X[0], y[0]
     (['Time', 'flies', '.'], ['NOUN', 'VERB', 'PUNCT'])
     """
     sources = [source] if isinstance(source, str | os.PathLike) else source
-    corpus = Corpus(sources, CorpusOptions.of(label, word, features, format, encoding), Purpose())
+    corpus = Corpus(sources, CorpusOptions.of(label, word, features, format, encoding, tags), Purpose())
     return corpus.whole()
 
 
@@ -52,49 +56,68 @@ class SentenceFile:
     """An open file, and how it is read for a purpose."""
 
     def __init__(self, source: Source, options: CorpusOptions, purpose: Purpose) -> None:
-        self.source, self.purpose = source, purpose
+        self.source, self.options, self.purpose = source, options, purpose
         with closing(self.lines()) as lines:
-            head = next(blocks.batches(islice(lines, _HEAD_LINES), _HEAD_CHARACTERS))
+            head = next(batches(islice(lines, _HEAD_LINES), _HEAD_CHARACTERS))
         if any(line.count("\0") * 3 > len(line) > 3 for line in head):
             raise InputError(f"{source.name} is not {source.encoding.upper()} text. Check {argument('encoding')}.")
-        self.layout, self.slash = layout_of(head), blocks.slash_in(head)
-        self.format = options.format or self._guess(head, options)
-        self.columns: Columns | None = None
-        if self.format == "columns" and self.layout.sample:
-            self.columns = chosen(self.layout, options, purpose, source.name)
-        elif self.format == "text" and purpose.labelled and not purpose.segment:
+        self.format: Format = options.format or ("jsonl" if records.recognises(head) else "columns")
+        self.layout, self.slashes = CorpusLayout(True, []), Slashes()
+        self.columns: ChosenColumns | None = None
+        if self.format in ("columns", "slashes"):
+            self._find_columns([line if len(line) <= _HEAD_CHARACTERS else _start_of(line) for line in head])
+        self.records = records.RecordFile(source, options, purpose) if self.format == "jsonl" else None
+        if self.format == "text" and purpose.labelled and not purpose.segment:
             raise InputError(
                 f"{source.name} is plain text, without tags. Give each line a word and its tag; or, to learn where "
                 "words end, train a segmenter on it."
             )
-        elif self.layout.sample and (purpose.inputs or 1) > 1:
+        if self.format in ("text", "jsonl") and (purpose.inputs or 1) > 1 and head:
             raise InputError(
                 f"The model takes {purpose.inputs} columns for each token, but {source.name} has a sentence to a line. "
                 "Give it a token to a line, with the columns of the training file."
             )
+        if self.records and options.features not in (None, "none"):
+            raise InputError(f"{argument('features')} needs a file with columns, and {source.name} is JSON Lines.")
 
     @property
     def inputs(self) -> int:
         """How many columns a token has."""
         return 1 + len(self.columns.features) if self.columns else 1
 
+    @property
+    def has_tokens(self) -> bool:
+        """Otherwise its spans are given by offset, and the tokens and sentences are ours."""
+        return self.records is None or self.records.tokens is not None
+
     def lines(self) -> Generator[str, None, None]:
         return self.source.lines(verbatim=True)
 
-    def blocks(self) -> Iterator[Block]:
-        name, labelled = self.source.name, self.purpose.labelled and not self.purpose.segment
+    def blocks(self) -> Iterator[SentenceBlock]:
+        name, columns, names = self.source.name, self.columns, self.options.tag_names()
+        needs_tags = self.purpose.labelled and not self.purpose.segment
+        if self.records:
+            return self.records.blocks()
         if self.format == "text":
-            return blocks.text_blocks(self.lines())
+            cut = ([words for line in part if (words := WORD.findall(line))] for part in batches(self.lines()))
+            return (SentenceBlock(tokens, []) for tokens in cut)
+        if columns is None:  # It has nothing but comments.
+            return iter([SentenceBlock([], [], lambda _: "".join(self.lines()))])
         if self.format == "slashes":
-            return blocks.slash_blocks(self.lines(), self.slash or "/", name)
-        if self.columns is None:  # It has nothing but comments.
-            return iter([Block([], [], lambda _: "".join(self.lines()))])
-        return blocks.column_blocks(self.lines(), self.layout, self.columns, labelled, name)
+            return slash_blocks(
+                self.lines(), self.slashes, columns, TagReader(name, names) if needs_tags else None, name
+            )
+        tag_reader = tag_reader_for(self.layout, columns.label, names, name) if needs_tags else None
+        return column_blocks(self.layout.rows(self.source), self.layout, columns, tag_reader, name)
 
     def describe(self) -> str:
         """Where the words and the tags were found."""
+        if self.records:
+            return self.records.describe()
         if self.columns is None:
-            return f"word{self.slash or '/'}TAG" if self.format == "slashes" else "a sentence to a line"
+            return "a sentence to a line"
+        if self.format == "slashes" and self.slashes.width == 2:
+            return self.slashes.spelled()
         _, word, features, label, *_ = self.columns
         inputs = ", ".join(title(position, self.layout) for position in (word, *features))
         return (
@@ -103,40 +126,24 @@ class SentenceFile:
             else f"tags from {title(label, self.layout)}, input from {inputs}"
         )
 
-    def _guess(self, head: list[str], options: CorpusOptions) -> Format:
-        layout, purpose = self.layout, self.purpose
-        if options.label or options.word or options.features not in (None, "none") or not layout.sample or layout.comma:
-            return "columns"
-        # To a model, user_id is a word and no tagged one.
-        ends = {word.rpartition("_")[2] for line in head[:20] for word in line.split()}
-        if self.slash == "/" or (self.slash and (purpose.labelled or ends & purpose.tags)):
-            return "slashes"
-        if purpose.labelled and not purpose.segment:
-            is_ragged = 2 * len(layout.sample) < sum(line.strip()[:1] not in ("", "#") for line in head)
-            return "text" if is_ragged and not layout.tabs else "columns"
-        return "columns" if _is_table(layout, purpose) else "text"
-
-
-def _is_table(layout: Layout, purpose: Purpose) -> bool:
-    """Whether a file that may be plain text has a token to a line."""
-    last = Counter(layout.column(-1))
-    if not purpose.segment:
-        # Only tags with letters count, since a line of text may end in a full stop, which is also a tag.
-        known = sum(n for cell, n in last.items() if cell == "_" or (cell in purpose.tags and cell.strip(punctuation)))
-        if layout.tabs or 2 * known > last.total() or (layout.regular and (layout.width == 1 or purpose.inputs != 1)):
-            return True
-    elif not purpose.labelled and not (layout.grouped and layout.width > 1):  # Texts may have a number in front.
-        return False
-    few_values = last.total() >= max(20, 2 * len(last))
-    tags = sum(n for cell, n in last.items() if cell.isascii() and (cell.isupper() or (cell.islower() and few_values)))
-    has_tokens = layout.width == 1 or layout.positions or 2 * tags > last.total()
-    return (layout.regular or layout.positions) and (layout.tabs or (layout.grouped and has_tokens))
+    def _find_columns(self, head: list[str]) -> None:
+        self.layout, slashes = layout_of(self.source, head), slashes_in(head)
+        self.format = self.options.format or guessed_format(head, self.layout, slashes, self.options, self.purpose)
+        if self.format == "slashes":
+            self.slashes = slashes or Slashes()
+            self.layout = self.slashes.layout(head)
+            if self.slashes.width == 2 and not self.options.label and (self.purpose.inputs or 1) == 1:
+                self.columns = ChosenColumns(2, 0, [], 1, False)
+                return
+        if self.format != "text" and self.layout.sample:
+            self.columns = chosen(self.layout, self.options, self.purpose, self.source.name)
 
 
 class Corpus:
-    """Several files, read one after the other. `first` is the first of them, once it has been opened."""
+    """Several files, read one after the other."""
 
-    first: SentenceFile
+    first: SentenceFile  # These two are set as the files are opened.
+    current: SentenceFile
 
     def __init__(self, sources: Sequence[Location], options: CorpusOptions, purpose: Purpose) -> None:
         if options.format not in (None, *get_args(Format)):
@@ -150,15 +157,15 @@ class Corpus:
         purpose = self.purpose
         for number, source in enumerate(self.sources):
             with opened(_located(source), self.options.encoding) as found:
-                file = SentenceFile(found, self.options, purpose)
+                file = self.current = SentenceFile(found, self.options, purpose)
                 if number == 0:
                     self.first = file
                     purpose = purpose._replace(inputs=purpose.inputs or file.inputs)
                 yield file
 
-    def labelled_blocks(self) -> Iterator[Block]:
+    def labelled_blocks(self) -> Iterator[SentenceBlock]:
         """The blocks of all files, of which each must have a sentence."""
-        tags: Counter[str] = Counter()
+        tags: Counter[str | None] = Counter()
         for file in self.files():
             sentences = 0
             for block in file.blocks():
@@ -172,7 +179,7 @@ class Corpus:
                 yield block
             if not sentences:
                 raise InputError(f"{file.source.name} has no sentences. Check that it was saved in full.")
-        _point_out_misspellings(tags)
+        _point_out_misspellings(Counter({tag: count for tag, count in tags.items() if tag is not None}))
 
     def whole(self) -> tuple[list[list[Token]], Tagging]:
         X, y = [], []
@@ -186,6 +193,11 @@ class Corpus:
                 f"If the two are swapped, give {argument('label')}."
             )
         return X, y
+
+
+def _start_of(line: str) -> str:
+    """As much of a long line as tells its format, up to a space if it has one."""
+    return line[:_HEAD_CHARACTERS].rsplit(" ", 1)[0]
 
 
 def _located(source: Location) -> Location:

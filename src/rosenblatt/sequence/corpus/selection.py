@@ -1,17 +1,22 @@
 """Which columns of a file are the word, the further inputs and the tag."""
 
+from collections import Counter
 from collections.abc import Sequence
+from string import punctuation
 from typing import NamedTuple
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading.options import listed
-from rosenblatt.sequence.corpus.layout import TAG_HEADINGS, WORD_HEADINGS, Layout
+from rosenblatt.sequence.corpus.layout import TAG_HEADINGS, WORD_HEADINGS, CorpusLayout
 from rosenblatt.sequence.corpus.options import CorpusOptions
-from rosenblatt.sequence.schemes import look_like_spans, split
+from rosenblatt.sequence.raw.splitter import Splitter
+from rosenblatt.sequence.schemes import OUTSIDE, States, notation_of, prefixed, split
 from rosenblatt.wording import counted, quoted
 
+_BLANKS = ("", "_", "-", "?", "*")  # what people put where a tag is to go
 
-class Columns(NamedTuple):
+
+class ChosenColumns(NamedTuple):
     """Positions from 0, in a file of `width` columns. A label at `width` is one that the file lacks."""
 
     width: int
@@ -28,11 +33,15 @@ class Purpose(NamedTuple):
     labelled: bool = True  # whether it must hold the truth
     segment: bool = False  # whether only its words count
     inputs: int | None = None  # how many columns the model's tokens have
-    columns: Columns | None = None  # those that the model was trained on
+    columns: ChosenColumns | None = None  # those that the model was trained on
     tags: frozenset[str] = frozenset()  # those that the model knows
+    states: States | None = None  # the model's
+    splitter: Splitter = Splitter()  # how the model cuts text
+    raw: bool = False  # whether a text with spans by offset stays one sentence
+    by_line: bool = False  # whether each line without tags is a text, even if it is one word
 
 
-def chosen(layout: Layout, options: CorpusOptions, purpose: Purpose, name: str) -> Columns:
+def chosen(layout: CorpusLayout, options: CorpusOptions, purpose: Purpose, name: str) -> ChosenColumns:
     """An option wins; then come the model's own columns, if the file is laid out like the one that it learnt from."""
     label, word = (_find(getattr(options, each), each, layout, purpose, name) for each in ("label", "word"))
     items = [] if options.features == "none" else listed(options.features)
@@ -41,33 +50,94 @@ def chosen(layout: Layout, options: CorpusOptions, purpose: Purpose, name: str) 
 
     counters = layout.counters()
     free = [at for at in range(layout.width) if at not in counters and any(layout.column(at))]
-    is_conllu = "form" in layout.names and "upos" in layout.names
     if word is None:
         named = [at for at, name in enumerate(layout.names) if name in WORD_HEADINGS]
         word = own.word if own else next((at for at in named + free if at != label), layout.width - 1)
     if purpose.segment:
-        return Columns(layout.width, word, [], layout.width, layout.positions, list(layout.names))
+        return ChosenColumns(layout.width, word, [], layout.width, layout.positions, list(layout.names))
     if label is None:
         others = [at for at in range(layout.width) if at not in {word, *features, *counters}]
-        named = [at for at in others if layout.names and layout.names[at] in TAG_HEADINGS]
         needed = 0 if purpose.labelled or features else (purpose.inputs or 1) - 1
-        last = (named or others)[-1] if len(others) > needed else layout.width
-        label = own.label if own else layout.names.index("upos") if is_conllu else last
-    if options.features is None and purpose.inputs != 1:
-        features = own.features if own else [] if is_conllu else [at for at in free if word < at < label]
+        if own:
+            label = own.label
+        elif "form" in layout.names and "upos" in layout.names:
+            label = layout.names.index("upos")
+        else:
+            label = _likely_label(others, layout, purpose, name) if len(others) > needed else layout.width
+    if options.features is None and purpose.inputs not in (None, 1):
+        features = own.features if own else [at for at in free if word < at < label][: (purpose.inputs or 1) - 1]
+    if not purpose.labelled and options.label is None and _holds_words(label, layout, purpose):
+        notice(
+            f"{name}: {title(label, layout)} does not hold the model's tags, so it stays, and they go into a new "
+            f"column. To replace it, give {argument('label', label + 1)}."
+        )
+        label = layout.width
 
-    columns = Columns(layout.width, word, features, label, layout.positions, list(layout.names))
+    columns = ChosenColumns(layout.width, word, features, label, layout.positions, list(layout.names))
     _check(columns, layout, purpose, name)
-    if options.label is None and purpose.inputs is None:
-        _point_out_spans(columns, layout, name)
     return columns
 
 
-def title(position: int, layout: Layout) -> str:
+def share_of_tags(cells: list[str], tags: frozenset[str]) -> float:
+    """The share of these cells that are known tags, span tags or blanks.
+
+    Signs are not counted, since a line of text may end in a full stop, which is also a tag.
+    """
+    counts = Counter(cell for cell in cells if cell in ("", "_") or cell.strip(punctuation))
+    return sum(n for cell, n in counts.items() if cell in tags or cell in _BLANKS or _is_typed(cell, tags)) / max(
+        counts.total(), 1
+    )
+
+
+def _is_typed(cell: str, tags: frozenset[str]) -> bool:
+    """Whether a cell is like B-ORG, for a model of such tags. E-mail is a word."""
+    return OUTSIDE in tags and cell[:2] in {tag[:2] for tag in tags if split(tag)[1]} and cell.isupper()
+
+
+def _holds_words(label: int, layout: CorpusLayout, purpose: Purpose) -> bool:
+    """Whether predicting into this column might overwrite something of the user's."""
+    if label == layout.width or (layout.names and layout.names[label] not in WORD_HEADINGS):
+        return False
+    cells = layout.column(label)
+    return not set(cells) <= purpose.tags.union(_BLANKS) and share_of_tags(cells, purpose.tags) < 0.95
+
+
+def _likely_label(others: list[int], layout: CorpusLayout, purpose: Purpose, name: str) -> int:
+    """The last with a fitting heading, or with span tags, or else the last of all.
+
+    Where two columns have the same types, the later holds nested spans or a prediction, and the earlier is taken.
+    """
+    if named := [at for at in others if layout.names and layout.names[at] in TAG_HEADINGS]:
+        return named[-1]
+    if not purpose.labelled:
+        return next((at for at in others if share_of_tags(layout.column(at), purpose.tags) > 0.5), others[-1])
+    types = {at: found for at in others if (found := _span_types(layout.column(at))) is not None}
+    typed = [at for at, found in types.items() if found]
+    if not typed:
+        return max(types, default=others[-1])
+    label = next(at for at in typed if types[at] & types[typed[-1]])
+    if purpose.inputs is None and (later := [at for at in types if at > label]):
+        notice(
+            f"{name}: the tags are taken from {title(label, layout)}. For the spans of {title(later[-1], layout)}, "
+            f"give {argument('label', later[-1] + 1)}."
+        )
+    return label
+
+
+def _span_types(cells: list[str]) -> set[str] | None:
+    """Those of a column, or None if it does not mark spans."""
+    counts = Counter(cells)
+    if (notation := notation_of(counts)) is None:
+        return None
+    types = {split(tag)[1] for tag in prefixed(counts, notation) if tag != OUTSIDE}
+    return None if types == {""} else types
+
+
+def title(position: int, layout: CorpusLayout) -> str:
     return layout.names[position] if position < len(layout.names) else f"column {position + 1}"
 
 
-def _models_columns(layout: Layout, purpose: Purpose) -> Columns | None:
+def _models_columns(layout: CorpusLayout, purpose: Purpose) -> ChosenColumns | None:
     """Where this file has the columns that the model was trained on: by name if it can, or else by position."""
     own = purpose.columns
     if own is None:
@@ -80,7 +150,7 @@ def _models_columns(layout: Layout, purpose: Purpose) -> Columns | None:
     return own if _fits(own, layout, purpose) else None
 
 
-def _fits(own: Columns, layout: Layout, purpose: Purpose) -> bool:
+def _fits(own: ChosenColumns, layout: CorpusLayout, purpose: Purpose) -> bool:
     has_words_for_tags = WORD_HEADINGS.intersection(layout.names[own.label : own.label + 1])
     if own.counted != layout.positions or (has_words_for_tags and list(own.names) != list(layout.names)):
         return False
@@ -88,7 +158,7 @@ def _fits(own: Columns, layout: Layout, purpose: Purpose) -> bool:
     return layout.width == own.width or lacks_tags
 
 
-def _find(item: str | None, option: str, layout: Layout, purpose: Purpose, name: str) -> int | None:
+def _find(item: str | None, option: str, layout: CorpusLayout, purpose: Purpose, name: str) -> int | None:
     if item is None:
         return None
     if item.lower() in layout.names:
@@ -102,14 +172,13 @@ def _find(item: str | None, option: str, layout: Layout, purpose: Purpose, name:
     )
 
 
-def _check(columns: Columns, layout: Layout, purpose: Purpose, name: str) -> None:
+def _check(columns: ChosenColumns, layout: CorpusLayout, purpose: Purpose, name: str) -> None:
     inputs = [columns.word, *columns.features]
     if purpose.labelled and columns.label == layout.width:
         raise InputError(
             f"{name} has no column of tags: its lines are like {quoted([' '.join(layout.sample[0])])}. Give each "
             "line a word and its tag, with a tab or a space between them."
-            + f" If the numbers are the words, give {argument('word', 1)}."
-            * layout.positions
+            + (f" If the numbers are the words, give {argument('word', 1)}." if layout.positions else "")
         )
     if layout.comma and 2 * sum(" " in word for word in layout.column(columns.word)) > len(layout.sample):
         raise InputError(
@@ -126,16 +195,3 @@ def _check(columns: Columns, layout: Layout, purpose: Purpose, name: str) -> Non
             f"The model takes a word and {counted((purpose.inputs or 1) - 1, 'further column')}, but {name} gives "
             f"{len(inputs) - 1}. Choose the columns with {argument('features')} and {argument('label')}."
         )
-
-
-def _point_out_spans(columns: Columns, layout: Layout, name: str) -> None:
-    """Tags that are followed by other columns, such as the annotator's name, would silently be an input."""
-    if look_like_spans(set(layout.column(columns.label))):
-        return
-    for position in columns.features:
-        values = sorted(set(layout.column(position)))
-        if look_like_spans(values) and any(split(value)[1] for value in values):
-            notice(
-                f"{name}: the tags are taken from {title(columns.label, layout)}, and {title(position, layout)} "
-                f"({quoted(values, 3)}) is an input. To learn that one, give {argument('label', position + 1)}."
-            )

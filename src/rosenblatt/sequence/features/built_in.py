@@ -1,7 +1,7 @@
 """The features of tokens that are words, or tuples of a word and further columns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from rosenblatt.sequence.features import lookup
-from rosenblatt.sequence.features.forms import Letters, composed, forms_of
-from rosenblatt.sequence.features.lexicon import Lexicon, Words
+from rosenblatt.sequence.features.forms import Letters, composed, forms_of, lowered
+from rosenblatt.sequence.features.lexicon import Entry, Lexicon, TagLexicon, Words
 from rosenblatt.sequence.features.templates import LOWER, MOST_PARTS, REACH, View, parsed
 from rosenblatt.sequence.sentences import Sentences, Tags
 from rosenblatt.sequence.weights import Shared, Tokens
@@ -57,10 +57,23 @@ class BuiltInFeatures:
     def __len__(self) -> int:
         return len(self.origins)
 
-    def learn(self, sentences: Sentences[Token], truth: Tags) -> tuple[Self, Tokens]:
-        """These features followed by the new ones of the sentences, and the features of each token."""
+    def knowing(self, entries: Iterable[Entry]) -> Self:
+        """With these words in the lexicon, as if training had met each once."""
+        if not (entries := list(entries)):
+            return self
+        words, tags = zip(*entries, strict=True)
+        counts = dict.fromkeys(zip(lowered(words), tags, strict=True), 1) | self.lexicon.counts
+        lexicon = type(self.lexicon)(counts, self.lexicon.values)
+        return type(self)(self.templates, self.columns, lexicon, self.tokens, self.origins)
+
+    def learn(self, sentences: Sentences[Token], truth: Tags, by_fold: bool = True) -> tuple[Self, Tokens]:
+        """These features followed by the new ones of the sentences, and the features of each token.
+
+        Unless `by_fold`, a token has the lexicon's notes that it will have in prediction.
+        """
         distinct, words, hashes = self._words(sentences, self.tokens)
         lexicon, notes = self.lexicon.learn(words, truth)
+        notes = notes if by_fold else lexicon.notes(words)
         text = lookup.text_of(words.numbers, notes, sentences.bounds, hashes)
         x, scratch = _room(len(words.numbers), len(self.templates)), lookup.scratch_for(text, len(self.templates))
         at, origins, done = np.array([REACH, 0, len(self)]), self.origins, False
@@ -97,6 +110,11 @@ class BuiltInFeatures:
     def unknown(self, tokens: Sequence[Token]) -> np.ndarray:
         """For each token, whether training has not seen its word."""
         return np.array([word not in self._known for word in composed(_cells(token)[0] for token in tokens)], bool)
+
+    def of_neighbours(self) -> np.ndarray:
+        """For each feature of a tagger, whether it looks at other words. A character is nothing without others."""
+        looks_around = (np.count_nonzero(self._templates.offsets, axis=1) > 0) & isinstance(self.lexicon, TagLexicon)
+        return looks_around[self.origins[:, 0]]
 
     def has_valid_origins(self) -> bool:
         """Whether each feature comes from a template, tokens and notes that exist. Compiled code trusts that."""

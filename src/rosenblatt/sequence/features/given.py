@@ -15,8 +15,9 @@ from rosenblatt.sequence.weights import Shared, Tokens
 from rosenblatt.wording import quoted
 
 MAX_VALUE = 1e18  # Sums of such values stay within the float32 of the kept weights.
+VECTOR_ADVICE = "Give each number of a vector a key: dict(enumerate(vector))."
 _NUMBERS = (int, float, np.bool_, np.integer, np.floating)
-Given = Mapping[str, object] | Iterable[str]
+Given = Mapping[str, object] | Iterable[str | bytes]
 
 
 class GivenFeatures:
@@ -28,7 +29,7 @@ class GivenFeatures:
     def __len__(self) -> int:
         return len(self.names)
 
-    def learn(self, sentences: Sentences[Given], truth: Tags) -> tuple[Self, Tokens]:
+    def learn(self, sentences: Sentences[Given], truth: Tags, by_fold: bool = True) -> tuple[Self, Tokens]:
         """These features followed by the new ones of the sentences, and the features of each token."""
         numbers = defaultdict(count(len(self)).__next__, self._numbers)
         x = _tokens(sentences, numbers.__getitem__)
@@ -36,8 +37,7 @@ class GivenFeatures:
 
     def find(self, sentences: Sentences[Given]) -> tuple[Tokens, Shared]:
         """The known features of each token. They share none."""
-        nothing = Tokens(np.zeros(2, np.int64), np.empty(0, np.int32), np.empty(0))
-        return _tokens(sentences, self._numbers.get), Shared(nothing, np.zeros(len(sentences.tokens), np.int32))
+        return _tokens(sentences, self._numbers.get), Shared.nothing(len(sentences.tokens))
 
     def only(self, features: np.ndarray) -> Self:
         return type(self)([self.names[feature] for feature in features.tolist()])
@@ -69,19 +69,26 @@ def _named_values(token: Given, prefix: str) -> Iterator[tuple[str, float]]:
     """{"word": "a", "length": 1, "next": {"word": "cat"}} gives word:a, length and next:word:cat."""
     if not isinstance(token, dict | Mapping):
         for name in sorted(token, key=str) if isinstance(token, set | frozenset) else token:
-            if not isinstance(name, str):
-                raise InputError(f"a list holds names of features, not {quoted([name])}. Give each number a key.")
-            yield prefix + name, 1.0
+            if not isinstance(name, str | bytes):
+                raise InputError(f"a list holds names of features, not {quoted([name])}. {VECTOR_ADVICE}")
+            yield prefix + _as_text(name), 1.0
         return
-    for key, value in token.items():
+    for given_key, value in token.items():
+        key = given_key if type(given_key) is str else _as_text(given_key)
         if isinstance(value, str):
             yield f"{prefix}{key}:{value}", 1.0
+        elif isinstance(value, bytes):
+            yield f"{prefix}{key}:{_as_text(value)}", 1.0
         elif isinstance(value, _NUMBERS) and -MAX_VALUE <= value <= MAX_VALUE:
             yield f"{prefix}{key}", float(value)
-        elif isinstance(value, Mapping | list | tuple | set | frozenset):
+        elif isinstance(value, Mapping | list | tuple | set | frozenset | np.ndarray):
             yield from _named_values(value, f"{prefix}{key}:")
         else:
             raise InputError(
                 f"the feature {quoted([f'{prefix}{key}'])} has the value {quoted([value])}. Give a string, or a number "
                 f"between -{MAX_VALUE:g} and {MAX_VALUE:g}, or leave the feature out."
             )
+
+
+def _as_text(name: object) -> str:
+    return name.decode("utf-8", "surrogateescape") if isinstance(name, bytes) else f"{name}"

@@ -1,10 +1,13 @@
 """The three kinds of token: a word, a tuple of a word and further columns, and the user's own features."""
 
 from collections.abc import Mapping
+from numbers import Real
+
+import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.sequence.features.built_in import BuiltInFeatures
-from rosenblatt.sequence.features.given import GivenFeatures
+from rosenblatt.sequence.features.given import VECTOR_ADVICE, GivenFeatures
 from rosenblatt.sequence.features.lexicon import TagLexicon
 from rosenblatt.sequence.features.templates import for_words
 from rosenblatt.sequence.sentences import Sentences
@@ -20,7 +23,9 @@ def features_for(sentences: Sentences) -> Features:
     Lists of one small length are columns, as JSON gives them. Other lists hold names of features, as in CRFsuite.
     """
     first = sentences.tokens[0]
-    if isinstance(first, list):
+    if isinstance(first, list | tuple | np.ndarray) and len(first) and all(isinstance(cell, Real) for cell in first):
+        raise InputError(f"{sentences.place(0)} is a vector, and not names of features. {VECTOR_ADVICE}")
+    if isinstance(first, list) and all(isinstance(cell, str) for cell in first):
         alike = all(isinstance(token, list) and len(token) == len(first) for token in sentences.tokens)
         first = tuple(first) if alike and 1 < len(first) <= MAX_COLUMNS else first
     if isinstance(first, Mapping | list | set | frozenset):

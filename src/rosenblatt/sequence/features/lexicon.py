@@ -28,17 +28,24 @@ class Words(NamedTuple):
     numbers: np.ndarray
 
     def folds(self) -> np.ndarray:
-        """For each token. A fold is a stretch, so that documents stay whole; copies of a sentence join the first."""
-        seen: dict[bytes, int] = defaultdict(count().__next__)
-        bounds = self.sentences.bounds
-        firsts = np.array([seen[self.numbers[start:stop].tobytes()] for start, stop in pairwise(bounds.tolist())])
-        return np.repeat(firsts * FOLDS // len(seen), np.diff(bounds))
+        """For each token."""
+        return np.repeat(folds_of(self.numbers, self.sentences.bounds), np.diff(self.sentences.bounds))
+
+
+def folds_of(numbers: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For each sentence. A fold is a stretch, so that documents stay whole; copies of a sentence join the first."""
+    seen: dict[bytes, int] = defaultdict(count().__next__)
+    content, offsets = numbers.tobytes(), (bounds * numbers.itemsize).tolist()
+    return np.array([seen[content[start:stop]] for start, stop in pairwise(offsets)]) * FOLDS // len(seen)
 
 
 class Lexicon:
-    """It never changes: `learn` gives a new one. A note is a number from 1, and there is a row for each of `NOTES`."""
+    """It never changes: `learn` gives a new one. A note is a number from 1, and there is a row for each of `NOTES`.
 
-    NOTES: ClassVar[tuple[str, ...]]
+    This class itself keeps nothing.
+    """
+
+    NOTES: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, counts: Mapping[Entry, int] | None = None, values: Sequence[str] = ()) -> None:
         self.counts = dict(counts or {})
@@ -46,10 +53,10 @@ class Lexicon:
 
     def learn(self, words: Words, truth: Tags) -> tuple[Self, np.ndarray]:
         """This lexicon with the words of these sentences, and the notes that each has from the other folds."""
-        raise NotImplementedError
+        return self, self.notes(words)
 
     def notes(self, words: Words) -> np.ndarray:
-        raise NotImplementedError
+        return np.empty((0, len(words.numbers)), np.int32)
 
     def _merged(
         self, entries: list[Entry], numbers: np.ndarray, folds: np.ndarray
@@ -80,9 +87,10 @@ class TagLexicon(Lexicon):
         distinct: dict[str, int] = defaultdict(count().__next__)
         numbers = np.array([distinct[form] for form in words.forms], np.int64)[words.numbers]
         forms, names, folds = list(distinct), list(map(str, truth.names)), words.folds()
-        pairs, pair_of = np.unique(numbers * len(names) + truth.numbers, return_inverse=True)
+        known = truth.numbers >= 0
+        pairs, pair_of = np.unique((numbers * len(names) + truth.numbers)[known], return_inverse=True)
         entries = [(forms[pair // len(names)], names[pair % len(names)]) for pair in pairs.tolist()]
-        counts, only_in = self._merged(entries, pair_of, folds)
+        counts, only_in = self._merged(entries, pair_of, folds[known])
 
         tags, values = _tags_by_word(counts), self.values or [self._UNKNOWN]
         note_of = defaultdict(count(len(values) + 1).__next__, zip(values, count(1)))

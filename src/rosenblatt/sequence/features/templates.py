@@ -33,13 +33,22 @@ COLUMN = (
     *("{}[-1] lower[0]", "{}[0] lower[0]", "lower[0] {}[1]", "lower[-1] {}[0]", "{}[0] lower[1]"),
 )
 
+# To cut text, the second column is the plain rule's answer.
+CUE = "column2[0]"
 CHARACTERS = (
-    "bias",
+    *("bias", CUE),
     *("lower[-2]", "lower[-1]", "lower[0]", "lower[1]", "lower[2]"),
     *("lower[-2] lower[-1]", "lower[-1] lower[0]", "lower[0] lower[1]", "lower[1] lower[2]", "lower[-1] lower[1]"),
-    "outline[-1] outline[0] outline[1]",
+    *("outline[-1] outline[0] outline[1]", f"lower[0] {CUE}"),
 )
 
+SENTENCE_ENDS = (
+    *(CUE, "column2[-1] column2[0] column2[1]"),
+    *(f"{view}[{offset}] {CUE}" for view in ("lower", "outline") for offset in (-1, 0, 1, 2)),
+    *(f"word[1] {CUE}", f"suffix2[0] {CUE}", f"lower[-1] lower[0] {CUE}", f"lower[1] lower[2] {CUE}"),
+    *(f"outline[0] outline[1] {CUE}", f"outline[0] word[1] {CUE}", f"lower[0] outline[1] {CUE}"),
+    *("outline[-1] outline[0] outline[1]", "outline[0] outline[1] outline[2]", "outline[-2] outline[-1] outline[0]"),
+)
 
 # With the notes of the lexicon. A tiny corpus goes without: its folds share too few words.
 LEXICON_FROM = 2_000  # tokens
@@ -53,11 +62,11 @@ KNOWN_WORDS = (
 def for_words(columns: int, tokens: int) -> tuple[str, ...]:
     """The templates for this many tokens of this many columns, of which the first is the word."""
     further = (template.format(f"column{column}") for column in range(2, columns + 1) for template in COLUMN)
-    return (*WORDS, *further, *KNOWN_TAGS * (tokens >= LEXICON_FROM))
+    return (*WORDS, *further, *(KNOWN_TAGS if tokens >= LEXICON_FROM else ()))
 
 
 def for_characters(tokens: int) -> tuple[str, ...]:
-    return (*CHARACTERS, *KNOWN_WORDS * (tokens >= LEXICON_FROM))
+    return (*CHARACTERS, *(KNOWN_WORDS if tokens >= LEXICON_FROM else ()))
 
 
 _PART = re.compile(

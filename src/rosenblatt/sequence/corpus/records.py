@@ -1,0 +1,241 @@
+"""JSON Lines from annotation tools: a text with spans by offset, or tokens with a list of tags."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.errors import InputError, argument, notice
+from rosenblatt.reading.formats import jsonl
+from rosenblatt.reading.formats.sources import Source
+from rosenblatt.sequence.corpus import blocks
+from rosenblatt.sequence.corpus.blocks import SentenceBlock, Tagging, TagReader, Token
+from rosenblatt.sequence.corpus.options import CorpusOptions
+from rosenblatt.sequence.corpus.selection import Purpose
+from rosenblatt.sequence.dictionary import Phrase
+from rosenblatt.sequence.raw.running_text import Sentence
+from rosenblatt.sequence.schemes import OUTSIDE, States, with_spans
+from rosenblatt.sequence.sentences import bounds_of
+from rosenblatt.wording import counted, quoted
+
+_TEXT_KEYS, _TOKEN_KEYS = ("text", "data", "content", "sentence"), ("tokens", "words")
+_SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
+_TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "upos")
+_JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*(\{\s*"|\[\s*"|".*",\s*\{))')
+_ON_MANY_LINES = re.compile(r'\s*(\[\s*[\[{]?|\{)[ \t]*\r?\n\s*["\[{]')
+
+
+class TaggedRecord(NamedTuple):
+    line: int
+    fields: dict[str, Any]
+
+
+def recognises(head: list[str]) -> bool:
+    """Whether a file is JSON. It may not be JSON Lines, which reading it then says."""
+    start = "".join(line for line in head[:20] if not line.lstrip().startswith(("#", "//", "```"))).lstrip("\ufeff")
+    return bool(_JSON.match(start) or _ON_MANY_LINES.match(start))
+
+
+class RecordFile:
+    """Which keys hold what is told from the first records."""
+
+    def __init__(self, source: Source, options: CorpusOptions, purpose: Purpose) -> None:
+        self.source, self.name, self.purpose = source, source.name, purpose
+        self.tag_reader = TagReader(self.name, options.tag_names(), {"-100": None})
+        first = [record.fields for record in next(self.batches())]
+        keys = list(dict.fromkeys(key for fields in first for key in fields))
+        self.text = options.word or next((key for key in _TEXT_KEYS if key in keys), "text")
+        self.span_keys = [options.label] if options.label else _SPAN_KEYS
+        self.tokens, tags = _token_keys(first[0], options) if first else (None, None)
+        needs_tags = purpose.labelled and not purpose.segment
+        if needs_tags and tags is None and self.text in keys:
+            self.tokens = None
+        self.label = tags if self.tokens else next(filter(None, map(self._span_key, first)), None)
+        if self.tokens and not purpose.labelled:
+            self.label = options.label or tags or "tags"
+        if first and purpose.labelled:
+            self._check(keys)
+
+    def describe(self) -> str:
+        if self.tokens is None:
+            return f"spans from {quoted([self.label])}, in the text of {quoted([self.text])}"
+        words = f"words from {quoted([self.tokens])}"
+        return words if self.purpose.segment else f"tags from {quoted([self.label])}, {words}"
+
+    def batches(self) -> Iterator[list[TaggedRecord]]:
+        part, size = [], 0
+        for line, value in jsonl.values(self.source):
+            holds_many = isinstance(value, list) and not any(isinstance(each, str) for each in value[:1])
+            for each in value if holds_many else [value]:
+                part.append(record := TaggedRecord(line, self._as_fields(each, line)))
+                size += 1 + sum(len(field) for field in record.fields.values() if isinstance(field, str | list))
+                if size >= 4 * blocks.BLOCK_SIZE:
+                    yield part
+                    part, size = [], 0
+        yield part
+
+    def blocks(self) -> Iterator[SentenceBlock]:
+        refused = 0
+        for part in self.batches():
+            records = [record for record in part if record.fields.get("answer") not in ("reject", "ignore")]
+            refused += len(part) - len(records)
+            if self.tokens is None:
+                yield self._cut(records)
+            else:
+                records = [record for record in records if self.sentence_of(record)]
+                tagging = [] if self.purpose.segment else list(map(self._tags_of, records))
+                yield SentenceBlock(list(map(self.sentence_of, records)), tagging)
+        if refused:
+            notice(f'{self.name}: left out {counted(refused, "record")} whose "answer" is "reject" or "ignore".')
+
+    def text_of(self, record: TaggedRecord) -> str:
+        if not isinstance(text := record.fields.get(self.text), str):
+            raise self._fault(
+                record, f"there is no text under {quoted([self.text])}. Name its key with {argument('word')}"
+            )
+        return text
+
+    def sentence_of(self, record: TaggedRecord) -> Sentence:
+        if not _is_list_of(tokens := record.fields.get(str(self.tokens)), str):
+            raise self._fault(record, f"{quoted([self.tokens])} is no list of strings. Give each token as one")
+        sentence = Sentence(tokens or ())
+        sentence.text = text if isinstance(text := record.fields.get("text"), str) else None
+        return sentence
+
+    def _check(self, keys: Iterable[str]) -> None:
+        if self.purpose.segment and self.tokens is None:
+            raise InputError(f'{self.name} does not say where words end. Give each record a list of "tokens".')
+        if not self.purpose.segment and self.label is None:
+            raise InputError(
+                f'{self.name} has no spans or tags under the keys {quoted(keys)}. Give each record a "text" and its '
+                f'"spans", or "tokens" and as many "tags"; or name the keys with {argument("word")} and '
+                f"{argument('label')}."
+            )
+
+    def _span_key(self, fields: dict[str, Any]) -> str | None:
+        """Files that were joined may have different ones."""
+        return next((key for key in self.span_keys if isinstance(fields.get(key), list | dict)), None)
+
+    def _as_fields(self, value: object, line: int) -> dict[str, Any]:
+        match value:
+            case dict():
+                return value
+            case [str(text), dict(rest)]:  # spaCy's tuple
+                return {"text": text} | rest
+        raise self._fault(TaggedRecord(line, {}), "this is no record. Give each line a JSON object")
+
+    def _tags_of(self, record: TaggedRecord) -> list[str | None]:
+        tags, tokens = record.fields.get(str(self.label)), len(record.fields[str(self.tokens)])
+        if not isinstance(tags, list) or not _is_list_of(tags, str | int | None) or len(tags) != tokens or "" in tags:
+            raise self._fault(
+                record, f"{quoted([self.label])} needs a tag for each of {counted(tokens, 'token')}. Correct it"
+            )
+        return [None if tag is None else self.tag_reader.read(str(tag), record.line) for tag in tags]
+
+    def _cut(self, records: list[TaggedRecord]) -> SentenceBlock:
+        """As the model would cut them, but so that each span is whole tokens of one sentence."""
+        texts = list(map(self.text_of, records))
+        whole, offsets = "".join(texts), bounds_of(texts)
+        spans = [
+            Phrase(offset + start, offset + end, label)
+            for record, offset in zip(records, offsets.tolist(), strict=False)
+            for start, end, label in self._spans_of(record)
+        ]
+        (tokens, bounds, _), starts, ends = self.purpose.splitter.split(texts, spans=[span[:2] for span in spans])
+        firsts = np.searchsorted(starts, offsets)
+        bounds = np.unique(firsts) if self.purpose.raw else bounds
+        like = self.purpose.states if self.purpose.states and self.purpose.states.scheme else States("BIO", [OUTSIDE])
+        like = like._replace(names=list(dict.fromkeys([OUTSIDE, *like.names])))
+        among_tokens = [
+            (int(starts.searchsorted(start)), int(starts.searchsorted(end)), label) for start, end, label in spans
+        ]
+        states, path = with_spans(like, np.zeros(len(tokens), np.int16), among_tokens)
+        tags = states.spellings()[states.spelling_of(path, bounds)].tolist()
+
+        sentences: list[list[Token]] = []
+        tagging: Tagging = []
+        openers = set(firsts.tolist())
+        for first, stop in pairwise(bounds.tolist()):
+            sentences.append(sentence := Sentence(tokens[first:stop]))
+            sentence.text = whole[starts[first] : ends[stop - 1]]
+            if first in openers or "\n" in whole[ends[first - 1] : starts[first]]:
+                sentence.opens = "paragraph"
+            tagging.append(tags[first:stop])
+        return SentenceBlock(sentences, tagging)
+
+    def _spans_of(self, record: TaggedRecord) -> list[Phrase]:
+        """In order, and without white space at their ends."""
+        text, spans = self.text_of(record), set()
+        for start, end, label, covered in self._given_spans(record):
+            shown = f"the span from {start} to {end}"
+            if not 0 <= start < end <= len(text) or not text[start:end].strip():
+                raise self._fault(
+                    record,
+                    f"{shown} covers no word of a text of {counted(len(text), 'character')}. Correct its offsets",
+                )
+            if covered is not None and text[start:end].strip() != str(covered).strip():
+                raise self._fault(
+                    record,
+                    f"{shown} covers {quoted([text[start:end]])}, but should cover {quoted([covered])}. "
+                    "Count offsets in code points from 0, with the end after the last one",
+                )
+            own = text[start:end]
+            name = self.tag_reader.read(str(label).strip(), record.line)
+            spans.add(Phrase(end - len(own.lstrip()), start + len(own.rstrip()), str(name)))
+        for first, second in pairwise(ordered := sorted(spans)):
+            if second.start < first.end:
+                both = " and ".join(f"{quoted([text[start:end]])} ({label})" for start, end, label in (first, second))
+                raise self._fault(record, f"the spans {both} overlap. Keep one, or train a model for each layer")
+        return ordered
+
+    def _given_spans(self, record: TaggedRecord) -> Iterator[tuple[int, int, str | int, object]]:
+        """Each with the text that it should cover, if it says."""
+        key = self._span_key(record.fields)
+        given = record.fields[key] if key else []
+        if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
+            given = [  # CLUENER's, by type and text
+                {"within": within, "label": label, "text": covered}
+                for label, by_text in given.items()
+                for covered, places in by_text.items()
+                for within in (places if isinstance(places, list) else [places])
+            ]
+        for span in given if isinstance(given, list) else [given]:
+            match span:
+                case (
+                    [int(start), int(end), str() | int() as label, *_]
+                    | {"start": int(start), "end": int(end), "label": str() | int() as label}
+                    | {"start": int(start), "end": int(end), "labels": [str() as label]}
+                    | {"start": int(start), "end": int(end), "type": str() as label}
+                    | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as label}
+                ) if str(label).strip():
+                    yield start, end, label, span.get("text") if isinstance(span, dict) else None
+                case {"within": [int(start), int(last)], "label": str(label), "text": covered} if label.strip():
+                    yield start, last + 1, label, covered
+                case _:
+                    raise self._fault(
+                        record,
+                        f"{quoted([span])} under {quoted([key])} is no span. Give its start, its end and its "
+                        "type; or, for one class to a text, use `rosenblatt train`",
+                    )
+
+    def _fault(self, record: TaggedRecord, message: str) -> InputError:
+        return InputError(f"{self.name}, line {record.line:,}: {message}.")
+
+
+def _token_keys(fields: dict[str, Any], options: CorpusOptions) -> tuple[str | None, str | None]:
+    """The key of a record's tokens, and that of its tags: a usual one, or else the last with a list as long."""
+    wanted = [options.word] if options.word else _TOKEN_KEYS
+    tokens = next((key for key in wanted if _is_list_of(fields.get(key), str)), None)
+    if tokens is None:
+        return None, None
+    lists = [key for key, value in fields.items() if key != tokens and _is_list_of(value, str | int | None)]
+    as_long = [key for key in reversed(lists) if len(fields[key]) == len(fields[tokens])]
+    return tokens, next(
+        (key for key in ([options.label] if options.label else [*_TAG_KEYS, *as_long]) if key in lists), None
+    )
+
+
+def _is_list_of(value: object, kind: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, kind) for each in value)

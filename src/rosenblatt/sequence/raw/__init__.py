@@ -1,0 +1,1 @@
+"""Raw text: its characters, tokens and sentences."""

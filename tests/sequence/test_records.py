@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from rosenblatt import InputError, Notice, read_sentences
+
+TEXT = "😀 Ada left New York."
+EXPECTED = [["😀", "Ada", "left", "New", "York", "."]], [["O", "B-PER", "O", "B-LOC", "I-LOC", "O"]]
+SPANS = [[2, 5, "PER"], [11, 19, "LOC"]]
+SAME = {
+    "doccano": {"id": 1, "text": TEXT, "label": SPANS, "Comments": []},
+    "older doccano": {"data": TEXT, "labels": SPANS[::-1] * 2},
+    "doccano with relations": {
+        "text": TEXT,
+        "entities": [{"label": c, "start_offset": a, "end_offset": b} for a, b, c in SPANS],
+    },
+    "prodigy": {
+        "text": TEXT,
+        "tokens": [{"text": "😀", "start": 0, "end": 1, "id": 0}],
+        "spans": [{"start": a, "end": b, "label": c, "text": TEXT[a:b]} for a, b, c in SPANS],
+        "answer": "accept",
+    },
+    "spacy": [TEXT, {"entities": SPANS}],
+    "an array of all": [[TEXT, {"entities": SPANS}]],
+    "cluener": {"text": TEXT, "label": {"PER": {"Ada": [[2, 4]]}, "LOC": {"New York": [[11, 18]]}}},
+    "spaces at the ends": {"text": TEXT, "spans": [[1, 6, "PER"], [10, 19, "LOC"]]},
+    "hugging face": {"tokens": EXPECTED[0][0], "ner_tags": EXPECTED[1][0], "pos_tags": [1] * 6},
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_records(*records, **options):
+        (tmp_path / "data").write_text("".join(json.dumps(record) + "\n" for record in records))
+        return read_sentences(tmp_path / "data", **options)
+
+    return read_records
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", SAME)
+def test_the_forms_of_annotation_tools(read, name):
+    assert read(SAME[name]) == EXPECTED
+
+
+def test_a_span_moves_the_borders_of_tokens_and_sentences(read):
+    record = {"text": "Pro-Yahoo! Inc fans. Ada's 北京", "spans": [[4, 14, "ORG"], [21, 24, "PER"], [27, 29, "LOC"]]}
+    assert read(record) == (
+        [["Pro-", "Yahoo", "!", "Inc", "fans", "."], ["Ada", "'s", "北", "京"]],
+        [["O", "B-ORG", "I-ORG", "I-ORG", "O", "O"], ["B-PER", "O", "B-LOC", "I-LOC"]],
+    )
+
+
+def test_records_without_spans_count_and_rejected_ones_do_not(read):
+    with pytest.warns(Notice, match="left out 1 record"):
+        found = read({"text": "No"}, {"text": "Bad", "answer": "reject"}, {"text": "", "spans": []}, SAME["prodigy"])
+    assert found == ([["No"], *EXPECTED[0]], [["O"], *EXPECTED[1]])
+
+
+def test_the_records_of_two_tools_may_be_joined(read):
+    assert read(SAME["doccano"], SAME["spacy"]) == (EXPECTED[0] * 2, EXPECTED[1] * 2)
+
+
+def test_keys_and_numbers_can_be_named(read):
+    record = {"body": ["in", "Oslo", "x"], "a": [0, 1, -100], "b": [1, 1, 1]}
+    assert read(record, word="body", label="a", tags="O, B-LOC")[1] == [["O", "B-LOC", None]]
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        (
+            {"text": TEXT, "label": [[11, 19, "LOC"], [15, 19, "ORG"]]},
+            r'line 2: the spans "New York" \(LOC\) and .* overlap',
+        ),
+        ({"text": TEXT, "label": [[11, 99, "LOC"]]}, "line 2: the span from 11 to 99"),
+        ({"text": TEXT, "label": [{"start": 3, "end": 6, "label": "PER", "text": "Ada"}]}, "line 2: .* code points"),
+        ({"text": TEXT, "label": ["positive"]}, "line 2: .* is no span"),
+        ({"label": []}, "line 2: there is no text"),
+        ("text", "line 2: this is no record"),
+    ],
+)
+def test_faults_are_named_with_their_line(read, record, message):
+    with pytest.raises(InputError, match=message):
+        read(SAME["doccano"], record)
+
+
+def test_tags_must_fit_the_tokens(read):
+    with pytest.raises(InputError, match=r"line 2: .* each of 2 tokens"):
+        read(SAME["hugging face"], {"tokens": ["a", "b"], "ner_tags": ["O"]})
+    with pytest.raises(InputError, match="no spans or tags"):
+        read({"text": TEXT})
+
+
+def test_json_on_many_lines_is_refused(tmp_path):
+    (tmp_path / "data").write_text(json.dumps([SAME["doccano"]], indent=2))
+    with pytest.raises(InputError, match=r"line 1: .*JSON"):
+        read_sentences(tmp_path / "data")
