@@ -1,6 +1,5 @@
 """The playground as a reader meets it, in Chromium."""
 
-import json
 import re
 import shlex
 
@@ -8,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rosenblatt import playground
-from rosenblatt.cli.app import main
+from rosenblatt import load, playground
 from tests.plot.cases import BOOK_B, BOOK_ROWS, BOOK_W, cells
 
 pytestmark = pytest.mark.slow
@@ -172,21 +170,18 @@ def test_a_damaged_link_says_what_was_left_out(open_playground):
         "points=1,5,1;2,5,-1;3,5,1;4,5,-1;5,5,1&epochs=5000",
     ],
 )
-def test_the_command_repeats_the_run_on_the_saved_points(open_playground, tmp_path, monkeypatch, capsys, settings):
+def test_the_command_repeats_the_run_on_the_saved_points(open_playground, tmp_path, run, settings):
     random = np.random.default_rng(3)
     drawn = ";".join(f"{x1},{x2},{random.choice([-1, 1])}" for x1, x2 in random.uniform(-3, 3, (12, 2)).round(2))
     page = open_playground(f"#{settings}&points={drawn}&step=99999")
     with page.expect_download() as saving:
         page.click("#save")
     saving.value.save_as(tmp_path / saving.value.suggested_filename)
-    monkeypatch.chdir(tmp_path)
-    assert main([*shlex.split(page.inner_text("#command"))[1:], "--json", "-o", "model.npz"]) == 0
-    result = json.loads(capsys.readouterr().out)
+    result = run(*shlex.split(page.inner_text("#command"))[1:], "--json", "-o", "model.npz").json
     assert f"after {result['updates']:,} updates and {result['epochs']:,} epochs" in text(page, "#outcome")
     shown = [(int(row[1]), float(row[4].replace("−", "-"))) for row in cells(page, "#history") if row[1]]
     assert shown == [(each["epoch"], pytest.approx(each["b"])) for each in result["trace"][-len(shown) :]]
-    assert main(["show", "model.npz", "--json"]) == 0
-    (intercept,) = np.ravel(json.loads(capsys.readouterr().out)["intercept"])
+    (intercept,) = load("model.npz")[-1].intercept_
     assert float(re.findall(r", b = (\S+)", text(page, "#dual"))[-1]) == pytest.approx(intercept, rel=1e-4)
 
 

@@ -1,6 +1,7 @@
 """What the report tells a practitioner, in Chromium: held-out rows, errors, the threshold, and no folders."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -222,3 +223,66 @@ def test_a_model_with_knots_has_a_curve_for_each_column(open_report):
     assert page.locator("#curves .curve").count() == 2
     page.click("#next")
     assert page.locator("#frame text.name").all_text_contents() == ["noise", "size"]
+
+
+def test_two_forms_and_two_files_of_one_name_have_their_own_titles(tmp_path):
+    titles = set()
+    for form, X in [(Perceptron, BOOK_X), (DualPerceptron, BOOK_X), (Perceptron, BOOK_X + 1)]:
+        report(form().fit(X, BOOK_Y), X, BOOK_Y, tmp_path / "a.html", place=lambda row: f"a/data.csv, line {row}")
+        titles.add(re.search("<title>(data.csv.*)</title>", (tmp_path / "a.html").read_text(encoding="utf-8"))[1])
+    assert len(titles) == 3
+
+
+def test_a_test_file_is_told_from_a_training_file_of_its_name(open_report):
+    places = [Places.within(f"{folder}/data.csv, line", np.arange(3)) for folder in ("old", "new")]
+    scored = Scored(Dataset(BOOK_X, -BOOK_Y, places[1], Schema()), np.array([[3.0], [4], [-1]]), None, "new")
+    words = {"held_out": scored, "place": places[0], "summary": ["old/data.csv and new/data.csv"]}
+    page = open_report(book(), BOOK_X, BOOK_Y, words=words)
+    assert page.inner_text("#summary") == "data.csv (1) and data.csv (2)"
+    assert cells(page, ".errors")[0][0] == "data.csv (2), line 1"
+
+
+def test_many_classes_get_their_commonest_confusions_which_fit_a_phone(open_report):
+    X, y = blobs(800, 4, 77)
+    y = np.array([f"a_long_name_for_the_class_number_{label:02}" for label in y])
+    model = Perceptron(multiclass="joint", **BRIEF).fit(X, y)
+    page = open_report(model, X, y, viewport={"width": 320, "height": 640})
+    pairs = Counter((true, called) for true, called in zip(y, model.predict(X), strict=True) if true != called)
+    shown = [row.split() for row in page.locator(".confusions tbody tr").all_inner_texts()]
+    assert [int(count) for *_, count in shown] == [count for _, count in pairs.most_common(20)]
+    assert all(pairs[true, called] == int(count) for true, called, count in shown)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.locator("#accuracy .overflows").count() == 0
+
+
+def test_a_kernel_says_which_columns_matter(open_report):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["noise", "left", "right"])
+    y = X["left"] * X["right"] > 0
+    page = open_report(DualPerceptron(kernel="rbf", **BRIEF).fit(X, y), X, y)
+    assert [row[0] for row in cells(page, ".importance")][-1] == "noise"
+    assert "shuffled" in page.inner_text("#columns")
+
+
+def test_a_rare_class_with_every_kind_of_feature_has_the_terminals_figures(run, open_page, tmp_path):
+    random, count = np.random.default_rng(0), 1500
+    opened = pd.to_datetime(1.6e9 + np.sort(random.uniform(0, 4e7, count)), unit="s")
+    amount, (u, v) = random.lognormal(4, 1.5, count), random.normal(size=(2, count))
+    y = np.where(np.log(amount) + 2 * u * v + random.logistic(size=count) > 8, "fraud", "fair")
+    closed = opened + pd.to_timedelta(random.exponential(9, count), unit="D")
+    dates = {"opened": opened.strftime("%Y-%m-%d %H:%M"), "closed": closed.strftime("%Y-%m-%d")}
+    pd.DataFrame(dates | {"amount": amount, "u": u, "v": v, "y": y}).to_csv("deals.csv", index=False)
+    options = "--time opened --pairs u*v --knots 4 --epochs 3 --threshold recall=0.8 --predictions held.csv"
+    result = run("train", "deals.csv", *options.split(), "--report", "a.html", "-o", "m.npz", "--json").json
+    page, held = open_page(tmp_path / "a.html", viewport={"width": 320, "height": 640}), result["held_out"]
+    assert page.inner_text("#accuracy .answer").startswith(
+        f"AUC {held['auc']:.3f}, and average precision {held['average_precision']:.3f}"
+    )
+    assert page.inner_text("#threshold-accuracy") == f"{held['accuracy']:.1%}"
+    assert float(page.inner_text("#threshold-value")) == pytest.approx(result["threshold"], rel=0.01)
+    assert np.sum(counts(page, "#confusion")) == len(pd.read_csv("held.csv"))
+    named = set(page.locator(".importance tbody th").all_inner_texts())
+    assert {"u × v", "amount", "opened", "days from opened to closed"} <= named
+    assert {"100", "1000"} & set(page.locator('#curves svg:has-text("amount") text').all_text_contents())
+    page.click("#last")
+    assert page.inner_text("#frame-title") == "The model"
+    assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -122,6 +122,19 @@ def test_buttons_keys_and_slider(open_report):
     assert (title(page), page.input_value("#slider")) == ("Update 4 of 7, epoch 3", "4")
 
 
+def test_the_keys_step_only_while_the_player_has_the_focus(open_report):
+    page = open_report(book(), BOOK_X, BOOK_Y)
+    page.keyboard.press("ArrowRight")
+    assert title(page) == "Start"
+    page.click("#frame")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    assert page.inner_text("#frame-note") == "With w = 0 there is no line: every point scores b = −2, and is called −1."
+    page.click("#verdict h2")
+    page.keyboard.press("ArrowRight")
+    assert title(page).startswith("Update 4 of")
+
+
 def test_play_pause_and_play_again(open_report):
     page = open_report(book(), BOOK_X, BOOK_Y)
     page.click("#play")

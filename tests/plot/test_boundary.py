@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from rosenblatt import DualPerceptron, Perceptron, TableEncoder
+from rosenblatt import DualPerceptron, Model, Perceptron, TableEncoder, save
 from rosenblatt.plot import boundary
 from tests.plot.cases import BOOK_X, BOOK_Y, BRIEF, assigned, blobs, book, drawn, region_colours, says, spots
 
@@ -146,3 +146,17 @@ def test_the_power_of_ten_of_large_values_keeps_clear_of_the_note():
     assert says(ax, "1e12")
     (note,) = [text for text in ax.texts if "no line" in text.get_text()]
     assert not ax.yaxis.get_offset_text().get_window_extent().overlaps(note.get_window_extent())
+
+
+def test_a_long_tail_and_a_pair_keep_the_columns_own_axes(tmp_path):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"id": np.arange(200), "amount": random.lognormal(2, 1.2, 200), "u": random.normal(size=200)})
+    y = (np.log(X["amount"]) - 2) * X["u"] > 0
+    encoder = TableEncoder(tails=True, pairs="amount*u", ignore="id")
+    pipeline = make_pipeline(encoder, Perceptron(keep="average", **BRIEF)).fit(X, y)
+    save(pipeline, tmp_path / "model.npz")
+    for model in pipeline, tmp_path / "model.npz", Model.load(tmp_path / "model.npz"):
+        ax = boundary(model, X, y)
+        np.testing.assert_allclose(spots(ax, "class-1"), X.loc[y, ["amount", "u"]])
+        border = pd.DataFrame(np.concatenate(drawn(ax, "boundary").get_segments()), columns=["amount", "u"])
+        assert np.median(np.abs(pipeline.decision_function(border))) < 0.01 * pipeline.decision_function(X).std()

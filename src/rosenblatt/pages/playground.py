@@ -45,24 +45,15 @@ def write_playground(path: str | os.PathLike[str], own: PointSet | None) -> None
 def _examples() -> dict[str, PointSet]:
     book, xor = (_points(X, y > 0) for X, y in map(read, ["example:textbook", "example:xor"]))
     X, y = read("example:iris", classes=["setosa", "versicolor"], features=[1, 2])
-    # Two rows of points along a slanting line, and only 0.2 apart across it.
-    narrow = [
-        [-2, -1, 1],
-        [-1, -0.9, -1],
-        [0, 0.1, 1],
-        [1, 0.3, -1],
-        [2, 1.1, 1],
-        [3, 1.4, -1],
-        [-1, 1.5, 1],
-        [2, -1, -1],
-    ]
+    # Along a slanting line, the classes are only 0.4 apart.
+    narrow = np.array([[0, 1.2], [1, 1.3], [2, 2.2], [3, 2.3], [4, 3.2], [5, 3.3], [1, 3.5], [4, 1]])
     angles = np.arange(10) * np.pi / 5
     circle = np.c_[np.cos(angles), np.sin(angles)]
     ring = np.r_[2.5 * circle, circle[::2]].round(1) + 0.0
     return {
         "book": PointSet(book),
         "xor": PointSet(xor, settings={"epochs": 50}),
-        "narrow": PointSet([list(point) for point in narrow]),
+        "narrow": PointSet(_points(narrow, np.arange(8) % 2 == 0)),
         "iris": PointSet.named(X.to_numpy(), y == "versicolor", list(X.columns), ["setosa", "versicolor"]),
         "ring": PointSet(_points(ring, np.arange(15) >= 10), settings={"kernel": "rbf", "gamma": 0.5, "epochs": 20}),
         "blank": PointSet([]),

@@ -25,8 +25,8 @@ class FeatureUnits:
     def of(cls, model: Model) -> "FeatureUnits":
         names = model.feature_names()
         offset, scale = model.encoding.units() if model.encoding else (np.zeros(len(names)), np.ones(len(names)))
-        plans = number_plans(model)
-        return cls(names, offset, scale, axis_plans=[] if all(plan.is_affine for plan in plans) else plans)
+        is_affine = all(plan.is_affine for plan in plans_of(model) if plan.width)
+        return cls(names, offset, scale, axis_plans=[] if is_affine else number_plans(model))
 
     @property
     def width(self) -> int:

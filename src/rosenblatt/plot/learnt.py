@@ -56,15 +56,14 @@ def column_curves(ranking: Ranking) -> tuple[list[ColumnCurve], list[str]]:
 
 
 def spread_out(values: np.ndarray) -> tuple[np.ndarray, list[tuple[float, str]]]:
-    """Where to draw a curve's values. Those of a long tail go on a log scale, which has these ticks; others have none."""
-    middle, (low, high) = np.median(values), values[[0, -1]]
-    if min(middle - low, high - middle) > 0.1 * (high - low) or abs(middle) > 0.2 * (high - low):
-        return values, []
+    """Where to draw a curve's values, and the ticks if that is a log scale: when most of them lie close to 0."""
     unit = 10 ** np.floor(np.log10(np.quantile(np.abs(values[values != 0]), 0.1)))
     powers = unit * 10.0 ** np.arange(np.log10(np.abs(values).max() / unit) + 1)
-    ticks = [tick for tick in np.r_[-powers[::-1], 0, powers] if low <= tick <= high]
-    ticks = ticks[:: 1 + (len(ticks) - 1) // 4]
-    return np.arcsinh(values / unit), [(float(np.arcsinh(tick / unit)), number(tick)) for tick in ticks]
+    ticks = [tick for tick in np.r_[-powers[::-1], 0, powers] if values[0] <= tick <= values[-1]]
+    if np.median(np.abs(values)) > 0.15 * np.ptp(values) or len(ticks) < 3:
+        return values, []
+    shown = ticks[:: 1 + (len(ticks) - 1) // 4]
+    return np.arcsinh(values / unit), [(float(np.arcsinh(tick / unit)), number(tick)) for tick in shown]
 
 
 @dataclass

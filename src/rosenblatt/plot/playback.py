@@ -10,7 +10,7 @@ from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.scene import absent_boundary, kept_picture, view_notes
 from rosenblatt.plot.updates import MAX_SUPPORT, Planes, TracedUpdate, UpdateHistory
 from rosenblatt.plot.views import Picture, choose_view, stretched
-from rosenblatt.plot.words import kept, number, vector
+from rosenblatt.plot.words import is_decided_on_held_out_rows, kept, number, vector
 
 MAX_ROWS = 500
 _WORK = 3_000_000_000  # multiplications for all frames together
@@ -74,8 +74,8 @@ class Playback:
         yield Frame("Start", picture, self._note(picture, start), 0), None
         for at, update in enumerate(history.updates(self.positions), start=len(self.labels)):
             yield self._frame(update, at), update
-        if fit["kept_"] != "last" or history.reach < fit["n_updates_"] or "offsets_" in fit:
-            moved = ", and held-out rows have set its intercept" if "offsets_" in fit else ""
+        moved = ", with an intercept set on held-out rows" if is_decided_on_held_out_rows(history.classifier) else ""
+        if fit["kept_"] != "last" or history.reach < fit["n_updates_"] or moved:
             yield Frame("The model", kept_picture(self.view), f"It keeps {kept(history.classifier)}{moved}."), None
 
     def _scores(self, state: Planes) -> tuple[np.ndarray, np.ndarray | None]:

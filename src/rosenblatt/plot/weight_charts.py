@@ -38,7 +38,14 @@ def draw_curves(figure: SubFigure, curves: list[ColumnCurve], classes: list[str]
         ax.axhline(0, color=FAINT, lw=0.6)
         places, ticks = spread_out(curve.values)
         for plane, scores in enumerate(curve.scores):
-            ax.plot(places, scores, color=colour(plane), marker="o", ms=2.5, gid=f"curve-{plane}")
+            ax.plot(
+                places,
+                scores,
+                color=colour(plane),
+                marker="o" if len(places) <= 20 else "",
+                ms=2.5,
+                gid=f"curve-{plane}",
+            )
         ax.tick_params(labelsize=8)
         ax.locator_params(axis="x", nbins=4)
         if ticks:

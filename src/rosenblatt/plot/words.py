@@ -57,5 +57,10 @@ def agreement_name(classifier: Classifier) -> str:
     return "lead over the best rival" if is_joint(classifier) else "y·score"
 
 
+def is_decided_on_held_out_rows(classifier: Classifier) -> bool:
+    """Whether `train` calibrated the scores, and so moved the intercept from where the updates left it."""
+    return {"shares_", "temperature_"} <= classifier.attributes.keys()
+
+
 def is_joint(classifier: Classifier) -> bool:
     return len(classifier.classes) > 2 and classifier.arguments["multiclass"] == "joint"

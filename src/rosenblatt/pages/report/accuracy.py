@@ -1,5 +1,6 @@
 """How well a model does on some rows. Every heading says which rows they are."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -15,7 +16,7 @@ from rosenblatt.model.model import Model
 from rosenblatt.pages.report.names import RowNamer
 from rosenblatt.plot.predictions import RowPredictions, predicted_and_measured
 from rosenblatt.plot.rows import LabelledRows
-from rosenblatt.plot.words import class_names, number, shortened
+from rosenblatt.plot.words import class_names, is_decided_on_held_out_rows, number, shortened
 from rosenblatt.wording import counted, percent
 
 MAX_MATRIX = 12  # classes
@@ -68,7 +69,8 @@ class MeasuredRows:
     @property
     def headline(self) -> list[str]:
         """The terminal's own words. The last line is the accuracy."""
-        return headline(self.measures, "Accuracy", f" on {self.counted_rows}")
+        rows = re.sub(r" \((.*)\)", r", \1", self.counted_rows)  # The baseline follows in brackets.
+        return headline(self.measures, "Accuracy", f" on {rows}")
 
     @property
     def wrong(self) -> np.ndarray:
@@ -214,7 +216,7 @@ def _calibration_chart(measured: MeasuredRows) -> CalibrationChart | None:
     notes = [
         "Probabilities that can be trusted lie on the diagonal. A larger dot has more rows; small ones stray by chance."
     ]
-    if classifier.arguments["class_weight"] and "offsets_" not in classifier.attributes:
+    if classifier.arguments["class_weight"] and not is_decided_on_held_out_rows(classifier):
         notes.append("The classes were given weights in training, which shifts the probabilities towards the heavier.")
     chart = CalibrationChart(names, [], [], notes)
     for at in np.unique(bins[measured.weights > 0]).tolist():

@@ -136,7 +136,12 @@ class Disclosure:
             if f"[{names[at]}]" in text:  # as a plane's equation has it
                 lines = [line.replace(f"[{names[at]}]", f"[{stand_ins[at]}]") for line in lines]
         schema = model.schema
-        known = [*schema.columns, *schema.features, *map(str, [*schema.labels, *model.classes]), self.examples.label]
+        known = [
+            *schema.columns,
+            *schema.feature_names(),
+            *map(str, [*schema.labels, *model.classes]),
+            self.examples.label,
+        ]
 
         def masked(quote: re.Match[str]) -> str:
             start = quote[1].removesuffix("...")

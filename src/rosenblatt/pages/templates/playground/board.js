@@ -62,8 +62,8 @@ function startBoard(actions) {
     const closed = (polygon) => [[...polygon, polygon[0]].flatMap(shareOf)];
     const layers = [];
     if (verdict?.u && isLinear) {
-      const height = (share) => inner(verdict.u, [...placeOf(share), 1]);
-      layers.push(["band", [band(height, verdict.margin)].filter((ring) => ring.length)], ["widest", outlines(height, 1).borders]);
+      const level = (height) => outlines((share) => inner(verdict.u, [...placeOf(share), 1]) - height, 1).borders;
+      layers.push(["strip", [-verdict.margin, verdict.margin].flatMap(level)], ["widest", level(0)]);
     } else if (verdict && !verdict.separable && isLinear) {
       layers.push(["hull negative", closed(verdict.hulls[0])], ["hull positive", closed(verdict.hulls[1])]);
       layers.push(["overlap", closed(verdict.overlap)], ["meeting", closed([verdict.meeting])]);

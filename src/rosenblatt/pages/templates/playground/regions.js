@@ -57,9 +57,3 @@ function joinedUp(pieces) {
   }
   return lines;
 }
-
-/** The part of the square where a linear value lies between −reach and +reach. */
-function band(value, reach) {
-  const { kept } = cutPolygon(SQUARE, SQUARE.map((corner) => reach - value(corner)));
-  return cutPolygon(kept, kept.map((corner) => reach + value(corner))).kept.flat();
-}

@@ -6,9 +6,9 @@ const WORDS = {
   startFrom: ["Start from", "示例"],
   book: ["The book's example", "书中例题"],
   xor: ["XOR", "异或"],
-  narrow: ["A narrow margin", "狭窄的间隔"],
+  narrow: ["Narrow margin", "狭窄的间隔"],
   iris: ["Two irises", "两种鸢尾花"],
-  ring: ["A ring", "圆环"],
+  ring: ["Ring", "圆环"],
   blank: ["Blank", "空白"],
   badLink: ["Part of this link could not be read, and was left out: {fields}.", "链接中有部分内容无法读取，已忽略：{fields}。"],
 
@@ -116,7 +116,7 @@ const WORDS = {
   bound: ["bound (R/γ)²", "上界 (R/γ)²"],
   soFar: ["updates so far", "已更新次数"],
   widestIs: [
-    "The widest plane has w = {w}, b = {b}. R and γ are those of the points extended to (x, 1).",
+    "The widest plane has w = {w}, b = {b}. For R and γ, each x is extended by a 1.",
     "最大间隔超平面为 w = {w}，b = {b}。R 和 γ 按扩充后的点 (x, 1) 计算。",
   ],
   boundHolds: ["From zero, online updates in any order cannot pass the bound.", "从零开始逐点更新时，无论顺序如何，更新次数都不会超过上界。"],

@@ -8,7 +8,7 @@ function place(chart, across, up) {
 function addLine(chart, across, up, colour = "var(--accent)") {
   const points = across.map((value, at) => place(chart, value, up[at]));
   chart.root.append(svg("path", { class: "curve", stroke: colour, d: `M${points.join("L")}` }));
-  if (points.length <= 60) {
+  if (points.length <= 20) {
     chart.root.append(svg("path", { fill: colour, d: points.map((at) => markerPath("o", at, 3)).join("") }));
   }
 }
