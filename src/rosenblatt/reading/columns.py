@@ -194,16 +194,12 @@ class ColumnTyper:
             gaps -= {"na"}
             if name not in self.schema.categories:
                 self.schema.categories.append(name)
-        longest = max(map(len, gaps))
-        spelled = [
-            cell
-            if type(cell) is str and len(cell.strip()) > longest
-            else math.nan
-            if is_gap(cell, gaps)
-            else spell(cell)
-            for cell in values
-        ]
-        return np.array(spelled, dtype=object)[codes]
+        if not isinstance(column, TextColumn):
+            values = [cell if type(cell) is str else "" if is_gap(cell) else spell(cell) for cell in values]
+        spelled, lengths = np.array(values, dtype=object), np.fromiter(map(len, map(str.strip, values)), int)
+        short = np.flatnonzero(lengths <= max(map(len, gaps))).tolist()
+        spelled[[at for at in short if is_gap(values[at], gaps)]] = math.nan
+        return spelled[codes]
 
 
 def _evidence(

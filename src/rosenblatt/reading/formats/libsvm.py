@@ -36,8 +36,10 @@ class _LineError(Exception):
 
 
 def recognises(source: Source, like: Schema | None) -> bool:
-    lines = [line[:2000].partition("#")[0].rstrip("0123456789" * (len(line) > 2000)) for line in source.first_lines()]
-    matches = [bool(_LINE.fullmatch(line + "0" * line.endswith(":"))) for line in lines if not _LABEL.fullmatch(line)]
+    # A long line is cut after its last whole pair.
+    lines = [re.sub(r"\s\S*$", "", line[:2000]) if len(line) > 2000 else line for line in source.first_lines()]
+    lines = [line.partition("#")[0] for line in lines]
+    matches = [bool(_LINE.fullmatch(line)) for line in lines if not _LABEL.fullmatch(line)]
     if not any(matches[:2]) or 2 * sum(matches) < len(matches):
         return False
     if like and (like.columns or like.first_index is not None) and any(map(_CLOCK.search, lines)):
