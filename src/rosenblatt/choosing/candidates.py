@@ -66,17 +66,25 @@ def _is_slow(attempt: Attempt) -> bool:
     return attempt.candidate.width >= 1 and bool(best.stage.epochs >= _MANY_EPOCHS or cut_short)
 
 
+def _tails(search: Search) -> None:
+    """Long tails as logarithms. Whether an amount acts through its logarithm, only the labels can tell."""
+    plane = search.attempts[0]
+    if any(getattr(plan, "tail", None) for plan in search.sample.encoding(plane.candidate.options).plans):
+        search.attempt([_building_on(search, plane, complexity=0, tails="log")])
+
+
 def _codes(search: Search) -> None:
     """Whole numbers such as postcodes, as categories: in the plane, and beside the knots if those have won."""
-    sample, statistics, plane = search.sample, search.sample.statistics, search.attempts[0]
-    if "categories" in plane.candidate.options or not (found := likely_codes(statistics, sample.table, sample.labels)):
+    sample, statistics, best = search.sample, search.sample.statistics, search.best().candidate
+    if "categories" in best.options or not (found := likely_codes(statistics, sample.table, sample.labels)):
         return
     names = [*listed(statistics.settings.categories, statistics.columns), *found]
+    plane = Candidate({name: value for name, value in best.options.items() if name != "knots"})
     # Each category has few rows to learn from, so the margin is narrow.
     search.attempt(
         [
             with_margin(search, base.options | {"categories": names}, base.complexity + len(found), width=1)
-            for base in (plane.candidate, search.best().candidate)
+            for base in (plane, best)
         ]
     )
 
@@ -95,8 +103,9 @@ def _short_lived(search: Search) -> None:
 
 def _knots(search: Search) -> None:
     """Curves in place of weights. More knots are tried unless fewer were clearly worse than none."""
-    plane, sample = search.attempts[0], search.sample
+    plane, sample = search.best(), search.sample
     totals, width = search.rows(plane.candidate.options).totals, sample.encoding(plane.candidate.options).n_features
+    last = plane
     for knots in _KNOTS:
         options = plane.candidate.options | {"knots": knots}
         more = sample.encoding(options).n_features - width
@@ -105,10 +114,11 @@ def _knots(search: Search) -> None:
             if search.request.tune:
                 notice(f"{argument('knots', knots)} was not tried: the features would take over a gigabyte.")
             return
-        if not more or sample.encoding(search.attempts[-1].candidate.options).n_features == width + more:
+        if not more or sample.encoding(last.candidate.options).n_features == width + more:
             return
-        search.attempt([_building_on(search, search.attempts[-1], int(knots == _KNOTS[0]), knots=knots)])
-        loss, noise = excess(search.attempts[-1].curve.best().losses, plane.curve.best().losses)
+        search.attempt([_building_on(search, last, int(last is plane), knots=knots)])
+        last = search.attempts[-1]
+        loss, noise = excess(last.curve.best().losses, plane.curve.best().losses)
         if loss > noise and not search.request.tune:
             return
 
@@ -148,7 +158,9 @@ def _kernels(search: Search) -> None:
     """The RBF kernel, on the features of a plane. Text alone is wide enough for a plane."""
     request, sample = search.request, search.sample
     options = {
-        name: value for name, value in search.best().candidate.options.items() if name in ("categories", "ignore")
+        name: value
+        for name, value in search.best().candidate.options.items()
+        if name in ("tails", "categories", "ignore")
     }
     rows, given = search.rows(options), "kernel" not in request.open
     if not given:
@@ -175,6 +187,7 @@ def _is_text(search: Search) -> bool:
 
 # In order: the choice that must be open, and the step.
 _STEPS: list[tuple[str, Callable[[Search], None]]] = [
+    ("tails", _tails),
     ("knots", _knots),
     ("columns", _codes),
     ("columns", _short_lived),

@@ -21,7 +21,7 @@ from rosenblatt.training.state import EVEN_WEIGHTS
 FEWEST_ROWS, MOST_ROWS = 10_000, 50_000
 _OTHERS = 1_500  # rows that are not of the commonest class
 _RUN = 32  # Neighbours are drawn together, since the rows of a customer, or copies of a row, often lie together.
-ENCODING_OPTIONS = ("knots", "categories", "pairs", "ignore")
+ENCODING_OPTIONS = ("tails", "knots", "categories", "pairs", "ignore")
 
 Options = dict[str, Any]
 

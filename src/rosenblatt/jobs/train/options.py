@@ -202,6 +202,8 @@ class EncodingOptions:
     """Give a column of numbers with gaps a feature that says where they are. By default yes."""
     knots: int | None = None
     """Let each column of numbers bend at up to this many of its quantiles. By default chosen on held-out rows."""
+    tails: Literal["soft", "log", "none"] | None = None
+    """Draw in the long tail of a column: far out only, as a logarithm, or not. By default chosen on held-out rows."""
     pairs: str | None = None
     """Give features to these pairs of columns, such as age*sex,fare*class. By default none."""
     tfidf: bool | None = None
@@ -216,6 +218,8 @@ class EncodingOptions:
         given = {name: value for name, value in asdict(self).items() if value is not None}
         if isinstance(self.char_ngrams, str | int):
             given["char_ngrams"] = _lengths(str(self.char_ngrams).strip().lower())
+        if self.tails is not None:
+            given["tails"] = {"soft": True, "log": "log", "none": False}[self.tails]
         return ({} if textbook else _BEST_ENCODING) | given
 
 

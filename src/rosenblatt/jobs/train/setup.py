@@ -78,7 +78,7 @@ class Setup:
         if "knots" in self._open() and not schema.is_sparse:
             settings["knots"] = 1
         if not self.training.textbook:
-            settings["max_ngrams"] = max(_LEAST_NGRAMS, _MOST_WEIGHTS // _planes(schema))
+            settings["max_ngrams"] = min(Settings.max_ngrams, max(_LEAST_NGRAMS, _MOST_WEIGHTS // _planes(schema)))
         return TableStatistics(Settings(**settings))
 
     @property
@@ -95,7 +95,7 @@ class Setup:
                 f"{argument('positive')} to set one against the rest, or {argument('balanced', True)}."
             )
         if schema.is_sparse or isinstance(start.coef, list):
-            open_choices -= {"knots", "columns", "pairs"}
+            open_choices -= {"tails", "knots", "columns", "pairs"}
         arguments, start = self.training.arguments(self.trace), _for_each_plane(start, _planes(schema), width)
         return Request(
             arguments, start, open_choices, self.holds_out, self.gives_probabilities, decision, self.choice.tune
@@ -111,7 +111,7 @@ class Setup:
             {name: value for name, value in asdict(self.columns).items() if value is not None},
         )
         settings = self.encoding.arguments(training.textbook) | given | self.kinds | {"scale": training.scales}
-        return settings | {"tails": settings.get("tails", False) and training.scales}
+        return settings | {"tails": training.scales and settings.get("tails", False)}
 
     def _open(self) -> frozenset[str]:
         """The choices that no option has settled. `textbook` leaves none to the defaults, but for those asked for."""
@@ -127,6 +127,7 @@ class Setup:
             "intercept": moves,
             "class_weight": moves and training.mistake != "prediction",
             "knots": searches and linear and self.encoding.knots is None,
+            "tails": self.encoding.tails is None and not training.textbook,
             "columns": searches,
             "pairs": tune and linear and self.encoding.pairs is None,
             "kernel": tune and free_kernel,
