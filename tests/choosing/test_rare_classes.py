@@ -1,4 +1,4 @@
-"""Where a class is rare, the default model ranks the rows well, its probabilities are true, and a decision is stored."""
+"""Where a class is rare, the default model ranks well, its probabilities are true, and a decision is stored."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit, log_softmax
 from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, f1_score, precision_score, recall_score, roc_auc_score
 from sklearn.pipeline import make_pipeline

@@ -21,6 +21,7 @@ from rosenblatt.threads import in_threads
 from rosenblatt.training.progress import stage
 
 _LONG_EPOCH = 1e7  # multiplications, from which a second thread pays
+_MOST_WEIGHTS = 6e6  # of a fit that runs beside another
 
 
 @dataclass
@@ -41,6 +42,7 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
     arguments, totals = request.arguments_for(options, rows), rows.totals
     chooses, work = request.may_choose("epochs", totals), totals.work(is_dual(options, request))
     side_by_side = rows.trains_side_by_side and work >= _LONG_EPOCH and "kernel" not in arguments
+    side_by_side &= len(rows.classes) * selection.encoding.n_features <= _MOST_WEIGHTS
     trainer, curve = rows.trainer(arguments, request.start), None
     if all_rows is None:
         curve = search.best().curve if search.attempts else None
@@ -53,7 +55,7 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
     stage("Training")
     tasks: list[Callable[[], Curve | None]] = [partial(trainer.train_to, epochs)]
     if measures and search.attempts and selection.split.kind == "random":
-        tasks.append(partial(stricter.in_file_order, search))
+        tasks.insert(0, partial(stricter.in_file_order, search))
     in_file_order = list(filter(None, in_threads(call, tasks, None if side_by_side else 1)))
     changes = request.moves_intercept(totals) or (curve and selection.encoding.unknown_marks())
     classifier = Classifier.of(trainer.fit, resumable=not changes)

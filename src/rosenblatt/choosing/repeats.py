@@ -49,7 +49,7 @@ def key_column(table: CachedTable, encoding: Encoding, labels: np.ndarray) -> st
     chance = np.square(np.bincount(labels) / len(labels)).sum()
     kinds = {plan.column: plan.kind for plan in encoding.plans}
     names = encoding.column_names[: 10 * _MOST_COLUMNS]
-    columns = dict(zip(names, table.columns(range(len(names)), names, encoding.decimal), strict=True))
+    columns = dict(zip(names, table.columns(range(len(names)), names, encoding.rule), strict=True))
     for name, column in columns.items() if chance < 1 else ():
         cells = column.cells
         if kinds[name] not in ("number", "category", "none") or (cells.dtype != object and (cells[:100] % 1 > 0).any()):

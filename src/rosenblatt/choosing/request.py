@@ -23,7 +23,7 @@ class Request:
     """Of the fit: those that were given, and the defaults of the others."""
     start: Start
     open: frozenset[str]
-    """What is left to choose: epochs, margin, class_weight, intercept, tails, knots, columns, pairs, kernel, gamma or time."""
+    """What is left to choose: the name of each step of `candidates`, and epochs, class_weight, intercept or time."""
     measures: bool
     """Whether rows are held out to choose and to measure."""
     probabilities: bool

@@ -95,7 +95,7 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     if len(parts) == 1:
         return parts[0]
     tables = [part.X for part in parts]
-    by_row = {
+    by_row: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])
         for name in ("y", "weights", "groups", "times")
         if getattr(parts[0], name) is not None

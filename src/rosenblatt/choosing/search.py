@@ -117,7 +117,7 @@ def is_dual(options: Options, request: Request) -> bool:
 def curve_of(options: Options, rows: Rows, request: Request) -> Curve | None:
     """The trials of a candidate, not yet trained. None if no row can be held out."""
     trials = rows.trials(request.arguments_for(options, rows), request.start, request.seed)
-    return trials and Curve(trials, request.moves_intercept(rows.totals))
+    return Curve(trials, request.moves_intercept(rows.totals)) if trials else None
 
 
 def _one_blas_thread() -> AbstractContextManager[object]:

@@ -57,7 +57,7 @@ def held_out(labels: np.ndarray, rows: np.ndarray, seed: int, groups: np.ndarray
         if total >= ENOUGH_ROWS and others >= ENOUGH_OTHERS:
             break
         found.append(rows[folds == fold])
-        total, others = total + len(found[-1]), others + np.count_nonzero(labels[found[-1]] != counts.argmax())
+        total, others = total + len(found[-1]), others + int(np.sum(labels[found[-1]] != counts.argmax()))
     return [held for held in found if len(held) < len(rows)]
 
 

@@ -23,10 +23,8 @@ _COPIES = 0.02  # of the rows
 
 class Split(NamedTuple):
     by: Literal["chance", "time", "dates", "group", "key", "copies", "file order", "new rows"]
-    """"time" and "group" were given as options. "dates", "key" and "copies" were found.
-
-    "new rows" are those that a model goes on with, each scored before it is learnt.
-    """
+    # "time" and "group" were given as options, and "dates", "key" and "copies" were found. "new rows" are those that a
+    # model goes on with, each scored before it is learnt.
     column: str | None = None
     order: str | None = None  # of day, month and year
 

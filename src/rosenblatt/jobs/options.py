@@ -45,7 +45,7 @@ def check_types(declared: Any, given: Mapping[str, object]) -> None:
             words = "" if isinstance(value, Hashable) and value in (True, False) else "True or False"
         elif kind in (int, float) and not isinstance(value, Integral if kind is int else Real):
             words = "a whole number" if kind is int else "a number"
-        elif kind is str and PathLike in map(get_origin, kinds):
+        elif kind is str and PathLike[str] in kinds:
             words = "" if isinstance(value, str | PathLike) else "a path"
         elif kind is str and name in _ONLY_TEXT:
             words = "" if isinstance(value, str) else "text"

@@ -50,7 +50,7 @@ def write_report(result: TrainResult, test_set: TestSet, path: Location, report_
     stage("Writing")
     trained, dataset = result.trained, result.trained.dataset
     assert dataset is not None
-    scored = result.test and test_set.scored(trained.model, result.test.rows)
+    scored = test_set.scored(trained.model, result.test.rows) if result.test else None
     if scored is None and trained.figures:
         split, held = trained.figures[0]
         scored = Scored(dataset.only(held.rows), held.scores, held.probabilities, which_rows(split, held.folds))

@@ -74,7 +74,7 @@ class Setup:
                 f"Every row has the label {schema.labels[0]!r}, but training needs two or more classes. "
                 f"Check {argument('label')} and {argument('classes')}."
             )
-        settings = self._settings() | {"keep_case": schema.keep_case, "decimal": schema.decimal}
+        settings: dict[str, Any] = self._settings() | {"keep_case": schema.keep_case, "decimal": schema.decimal}
         if "knots" in self._open() and not schema.is_sparse:
             settings["knots"] = 1
         if not self.training.textbook:

@@ -162,6 +162,8 @@ def _alphas(model: Model) -> list[str]:
             largest = [
                 f"{figure(alpha[row])} (row {row + 1})" for row in np.argsort(-alpha, kind="stable")[:3] if alpha[row]
             ]
-            values = f"α is not 0 for {counted(np.count_nonzero(alpha), 'row')}, and at most {shortened(largest) or 0}"
+            values = (
+                f"α is not 0 for {counted(int(np.count_nonzero(alpha)), 'row')}, and at most {shortened(largest) or 0}"
+            )
         found.append(f"{f'{model.classes[at]}: ' if len(model.classes) > 2 else ''}{values}; b = {figure(intercept)}")
     return found
