@@ -31,7 +31,9 @@ def one_record(model, table, columns):
     """The gaps are filled beforehand, so that river needs no step for them."""
     records = table[columns].fillna({"Age": 30.0, "Embarked": "S", "Cabin": ""}).to_dict("records")
     scaled = compose.Select(*NUMBERS) | preprocessing.StandardScaler()
-    one_hot = compose.Select(*CATEGORIES) | preprocessing.OneHotEncoder()
+    one_hot = (
+        compose.Select(*(name for name in columns if table[name].dtype.kind == "O")) | preprocessing.OneHotEncoder()
+    )
     peer = (scaled + one_hot) | linear_model.Perceptron()
     for record, label in zip(records, table["Survived"], strict=True):
         peer.learn_one(record, label == 1)

@@ -23,6 +23,7 @@ from rosenblatt.wording import quoted
 Record = Mapping[Any, Any]
 _PLAIN = frozenset([str, float, int, bool, type(None)])
 _RECENT_KEYS = 2**16
+_CLEAR = 1e4  # A quick sum does not tell the size of the values, so it must be this much further from 0.
 _ROUNDING = 1e-10  # times the size of the weights and the values
 
 
@@ -40,6 +41,9 @@ class RecordScorer:
         coef = parts.classifier.coef
         self._weights = None if coef is None else coef.T
         self._size = 0.0 if coef is None else _ROUNDING * float(max(coef.max(initial=0), -coef.min(initial=0)))
+        self._sum: Callable[[Record], float] | None = None
+        if isinstance(features := self._features, _TableFeatures) and coef is not None and len(coef) == 1:
+            self._sum = features.sum_with(coef[0], float(self._attributes["intercept_"][0]))
 
     def label(self, record: Record) -> Label:
         scores = self._scores(record)
@@ -58,6 +62,8 @@ class RecordScorer:
 
     def _scores(self, record: Record) -> list[float]:
         """Where the order of adding could change the label, the record is scored as a row of a table would be."""
+        if self._sum and _CLEAR * self._size < abs(score := self._sum(record)) < math.inf:
+            return [score]
         positions, values = self._features(_flat(record))
         if self._weights is not None and (length := sum(map(abs, values))) * self._size < 1e280:
             scores: list[float] = (np.dot(values, self._weights[positions]) + self._attributes["intercept_"]).tolist()
@@ -128,6 +134,14 @@ class _TableFeatures:
         self._exact = {column[0]: column for column in self._columns}
 
     def __call__(self, record: Record) -> tuple[list[int], list[float]]:
+        return self._encoding.record(self._cells(record))
+
+    def sum_with(self, weights: np.ndarray, intercept: float) -> Callable[[Record], float]:
+        """What gives a record's score in one plane without making its features, which is several times as fast."""
+        total, cells = self._encoding.scorer(weights), self._cells
+        return lambda record: total(cells(_flat(record))) + intercept
+
+    def _cells(self, record: Record) -> dict[str, Any]:
         cells, is_known = {}, not record
         for key, value in record.items():
             if (column := self._exact.get(key) or self._respelled(key, record)) is None:
@@ -135,7 +149,7 @@ class _TableFeatures:
             name, read, holds_numbers = column
             is_known = True
             if read is not None:
-                cells[name] = cell = read(value)
+                cells[name] = cell = value if type(value) is float else read(value)
                 if holds_numbers and type(cell) is str:
                     self._notice_word(name, cell)
         if not is_known and self._encoding.needed:
@@ -144,7 +158,7 @@ class _TableFeatures:
                 f"gaps. Its keys are {quoted(record)}.",
                 kind="record keys",
             )
-        return self._encoding.record(cells)
+        return cells
 
     def _respelled(self, key: Any, record: Record) -> tuple[str, Callable[[object], Any] | None, bool] | None:
         """A column's own name wins over another spelling of it."""
