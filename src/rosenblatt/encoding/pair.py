@@ -1,6 +1,5 @@
 """Two columns together, for an effect of one that depends on the other."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -27,7 +26,7 @@ def side_of(name: str, kind: str, statistics: ColumnStatistics, settings: Settin
 
 @dataclass
 class PairPlan(Plan):
-    """The product of each feature of `first` with each of `second`, times `scale`.
+    """The product of each feature of `first` with each of `second`.
 
     Two columns of numbers thus give a surface that bends along a grid, numbers and categories a curve for each
     category, and two columns of categories a table.
@@ -36,7 +35,6 @@ class PairPlan(Plan):
     kind = "pair"
     first: Side
     second: Side
-    scale: float = 1.0
 
     @classmethod
     def of(cls, first: Side, second: Side) -> "PairPlan":
@@ -48,7 +46,7 @@ class PairPlan(Plan):
 
     def renamed(self, names: dict[str, str]) -> Plan:
         first, second = (replace(side, column=names[side.column]) for side in (self.first, self.second))
-        return replace(self.of(first, second), scale=self.scale)
+        return self.of(first, second)
 
     def joined(self, first: Column, second: Column) -> Column:
         """Its cells are only the rows' numbers. The columns' own plans give the notices."""
@@ -83,7 +81,7 @@ class PairPlan(Plan):
 
         def of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             (values, positions), (other_values, other_positions) = first(rows), second(rows)
-            products = (values[:, None] * other_values) * self.scale
+            products = values[:, None] * other_values
             places = positions[:, None] * self.second.width + other_positions
             return products.reshape(self.slots, -1), places.reshape(self.slots, -1)
 
@@ -95,16 +93,14 @@ class PairPlan(Plan):
             self.first.one(cell[0], rule),
             self.second.one(cell[1], rule),
         )
-        width, scale = self.second.width, self.scale
+        width = self.second.width
         return (
             [at * width + other for at in positions for other in other_positions],
-            [value * other * scale for value in values for other in other_values],
+            [value * other for value in values for other in other_values],
         )
 
     def describe(self) -> tuple[str, str]:
         return "Pairs of columns", ""
 
     def is_sound(self) -> bool:
-        sides = self.first, self.second
-        plain = all(type(side) in (NumberPlan, CategoryPlan) and side.is_sound() for side in sides)
-        return plain and math.isfinite(self.scale) and self.scale > 0
+        return all(type(side) in (NumberPlan, CategoryPlan) and side.is_sound() for side in (self.first, self.second))

@@ -51,7 +51,7 @@ class Settings:
         if not (_is_auto(least) or (_is_whole(least) and int(least) >= 1)):
             raise InputError(f'{argument("min_count")} must be a whole number from 1, or "auto", not {least!r}.')
         if not (_is_whole(self.max_ngrams) and self.max_ngrams >= 1):
-            raise InputError(f"{argument('max_ngrams')} must be a whole number from 1, not {self.max_ngrams!r}.")
+            raise InputError(f"max_ngrams must be a whole number from 1, not {self.max_ngrams!r}.")
         if self.tails not in (False, True, "log"):
             raise InputError(f'{argument("tails")} must be True, False or "log", not {self.tails!r}.')
         vars(self).update(
