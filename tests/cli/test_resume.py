@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from rosenblatt import load
+from rosenblatt import Model, load
 
 BOOK = "example:textbook", "--textbook"
 OLD = "size,colour,kind\n1,red,a\n2,red,a\n3,blue,a\n7,blue,b\n8,red,b\n9,blue,b\n"
@@ -21,10 +23,10 @@ def test_two_halves_of_the_books_run_make_the_whole(run, stream, keep, coef, int
 
 
 @pytest.mark.parametrize("stream", [[], ["--stream"]])
-def test_the_encoding_stays_and_what_is_new_is_reported(run, stream):
+def test_a_textbook_models_encoding_stays_and_what_is_new_is_reported(run, stream):
     Path("old.csv").write_text(OLD)
     Path("new.csv").write_text(NEW)
-    run("train", "old.csv", "-o", "old")
+    run("train", "old.csv", "--textbook", "--scale", "-o", "old")
     result = run("train", "new.csv", "--resume", "old", "-o", "new", "--json", *stream)
     assert result.json["rows"] == 3
     assert result.json["unseen"] == {
@@ -57,3 +59,57 @@ def test_what_would_change_the_model_is_refused(run, option):
 def test_a_dual_model_cannot_be_resumed(run):
     run("train", *BOOK, "--dual", "-o", "model")
     assert "primal" in run("train", "example:textbook", "--resume", "model", status=2).err
+
+
+@pytest.fixture
+def months(run):
+    """The model "old", and two files with a column of weights. In the new one another column decides."""
+    generator = np.random.default_rng(0)
+    for name, column in (("old.csv", "a"), ("new.csv", "b"), ("test.csv", "b")):
+        table = pd.DataFrame(generator.normal(size=(1500, 2)), columns=["a", "b"]).assign(w=[1, 2, 0] * 500)
+        table.assign(y=np.where(table[column] > 0, "yes", "no")).to_csv(name, index=False)
+    run("train", "old.csv", "--weight", "w", "-o", "old")
+
+
+@pytest.mark.parametrize("stream", [[], ["--stream"]])
+def test_a_default_model_gains_what_is_new(run, stream):
+    Path("old.csv").write_text(OLD)
+    Path("new.csv").write_text(NEW)
+    run("train", "old.csv", "-o", "old")
+    result = run("train", "new.csv", "--resume", "old", "-o", "new", "--json", *stream)
+    assert (result.json["rows"], result.json["classes"]) == (4, ["a", "b", "c"])
+    assert result.json["gained"] == {"classes": ["c"], "columns": [], "categories": {"colour": 1}, "ngrams": {}}
+    assert result.json["unseen"]["labels"] == {"rows": 1, "values": ["c"]}
+    assert "Left out" not in result.err
+    assert "probability_c" in run("predict", "new", "new.csv", "--probabilities").out
+
+
+@pytest.mark.usefixtures("months")
+@pytest.mark.parametrize("option", [["--stream"], ["--report", "a.html"], ["--plot", "a.png"]])
+def test_the_command_is_learn(run, option):
+    result = run("train", "new.csv", "--resume", "old", "--test", "test.csv", "-o", "new", *option)
+    assert "scored before it was learnt" in result.out
+    assert "leak" not in (result.out + result.err).lower()
+    model = Model.load("old")
+    model.learn("new.csv")
+    assert (Model.load("new").classifier.coef == model.classifier.coef).all()
+    assert run("evaluate", "new", "test.csv", "--json").json["accuracy"] > 0.95
+
+
+@pytest.mark.usefixtures("months")
+@pytest.mark.parametrize("stream", [[], ["--stream"]])
+def test_predictions_are_those_from_before_learning(run, stream):
+    result = run("train", "new.csv", "--resume", "old", "--predictions", "p.csv", "--json", *stream).json
+    found, rows = pd.read_csv("p.csv"), pd.read_csv("new.csv")
+    rows = rows[rows["w"] > 0]
+    assert (found["line"] - 2).tolist() == rows.index.tolist()
+    right = found["prediction"].to_numpy() == rows["y"].to_numpy()
+    assert np.average(right, weights=rows["w"]) == pytest.approx(result["held_out_accuracy"])
+    assert result["held_out_accuracy"] < result["train_accuracy"]
+
+
+@pytest.mark.usefixtures("months")
+def test_a_threshold_can_be_set_anew(run):
+    assert run("train", "new.csv", "--resume", "old", "--threshold", 0.2, "--json").json["threshold"] == 0.2
+    Path("few.csv").write_text("a,b,w,y\n1,1,1,yes\n")
+    assert "needs 50" in run("train", "few.csv", "--resume", "old", "--threshold", "f1", status=2).err

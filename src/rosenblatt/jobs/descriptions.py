@@ -36,6 +36,8 @@ def how_it_stopped(classifier: Classifier, lesson: bool = False, chosen: bool | 
     A saved model does not tell whether its epochs were `chosen` on held-out rows.
     """
     fitted = classifier.attributes
+    if "_learning" in fitted:
+        return f"Has learnt from {counted(round(fitted['t_']) - 1, 'row')} in all, the latest one at a time"
     work = f"{counted(fitted['n_iter_'], 'epoch')} and {counted(fitted['n_updates_'], 'update')}"
     kept, stop = f"kept {_KEPT[fitted['kept_']]}", fitted["stop_reason_"]
     if stop == "converged":

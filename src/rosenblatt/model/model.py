@@ -2,8 +2,12 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from functools import partial
+from importlib import import_module
+from numbers import Real
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -24,6 +28,9 @@ if TYPE_CHECKING:
     from rosenblatt.encoding.frames import Table
     from rosenblatt.estimators.base import BasePerceptron
     from rosenblatt.matrix_checks import Matrix
+    from rosenblatt.model.learning.learner import Learner
+    from rosenblatt.model.learning.lesson import Lesson
+    from rosenblatt.reading.files import Sources
     from rosenblatt.reading.schema import Schema
 
 AnyModel: TypeAlias = "Model | Location | Pipeline | BasePerceptron"
@@ -32,7 +39,8 @@ AnyModel: TypeAlias = "Model | Location | Pipeline | BasePerceptron"
 class Model:
     """A whole model: how a file is read, the encoding, the weights, the probabilities and the decision.
 
-    It needs no scikit-learn. `predict_one` and `predict_proba_one` are named, and behave, as river's are.
+    It needs no scikit-learn. The three `_one` methods are named, and behave, as river's are. Any number of threads
+    may predict while one learns.
 
     Examples
     --------
@@ -43,10 +51,14 @@ class Model:
     """
 
     __module__ = "rosenblatt"
+    _supervised = _multiclass = True  # River asks.
 
     def __init__(self) -> None:
         self._parts: Parts | None = None
-        self._scorer: RecordScorer | None = None
+        self._scorer: RecordScorer | Learner | None = None
+        self._learner: Learner | None = None  # It stands in for the parts, once the model has learnt.
+        self._lock = Lock()  # Held while the learner is used.
+        self._learning = Lock()  # Held by the one thread that learns.
 
     @classmethod
     def load(cls, path: Location) -> Self:
@@ -59,11 +71,44 @@ class Model:
 
     def predict_one(self, x: Mapping[str, Any]) -> Label | None:
         """The label of one record, in which a missing key is a gap. None if the model has seen nothing."""
-        return None if self._parts is None else self._record_scorer().label(x)
+        with self._lock:
+            scorer = self._learner or self._record_scorer()
+            return scorer and scorer.label(x)
 
     def predict_proba_one(self, x: Mapping[str, Any]) -> dict[Label, float]:
         """From each class to its probability for one record. Empty if the model has seen nothing."""
-        return {} if self._parts is None else self._record_scorer().probabilities(x)
+        with self._lock:
+            scorer = self._learner or self._record_scorer()
+            return scorer.probabilities(x) if scorer else {}
+
+    def learn_one(self, x: Mapping[str, Any], y: Label, w: float = 1.0) -> None:
+        """Learn from one record, its label and its weight. Any of its columns, values and label may be new.
+
+        A bad record raises an `InputError`, and changes nothing.
+        """
+        if type(w) is not float or not 0 <= w < 1e100:
+            w = _checked_weight(w)
+        with self._learning:
+            if learner := self._learner:
+                with self._lock:
+                    learner.learn(x, y, w)
+            else:
+                from rosenblatt.model.learning.going_on import after_record
+
+                self._take(after_record(self._parts, x, y, w))
+
+    def learn(self, source: "Sources", **options: Any) -> "Lesson":
+        """Learn from files, a data frame or a list of records, as `train --resume` does.
+
+        The keywords are `train`'s for reading, and `epochs`, `shuffle` and `seed`. The result says how the model did on
+        the rows before it learnt them. Until all are learnt it predicts as it did, and after an error it is unchanged.
+        """
+        from rosenblatt.model.learning.going_on import after_source
+
+        with self._learning:
+            learnt, lesson = after_source(self._current_parts(), source, options)
+            self._take(learnt)
+        return lesson
 
     def to_sklearn(self) -> "Pipeline | BasePerceptron":
         """The model as scikit-learn's pipeline of a `TableEncoder` and an estimator, or as the estimator alone."""
@@ -72,7 +117,7 @@ class Model:
         return estimator_from(in_sorted_order(self.parts))
 
     def __repr__(self) -> str:
-        return "Model()" if self._parts is None else f"<Model of {len(self.classes):,} classes>"
+        return "Model()" if self._current_parts() is None else f"<Model of {len(self.classes):,} classes>"
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds what a file holds, and so outlives a release as a file does."""
@@ -84,6 +129,13 @@ class Model:
         archive.check_version(header, "The pickle")
         Model.__init__(self)
         self._parts = parts_state.unpacked("The pickle", (header, state["arrays"]), parts_state.restore)
+
+    @property
+    def _last_step(self) -> object:
+        """River takes a thing for a classifier if this is one, as it does for its pipelines. We need not import it."""
+        if "river" not in sys.modules:
+            raise AttributeError("_last_step")
+        return import_module("river.dummy").NoChangeClassifier()
 
     # The rest is for the package's own jobs.
 
@@ -99,9 +151,9 @@ class Model:
 
     @property
     def parts(self) -> Parts:
-        if self._parts is None:
+        if (parts := self._current_parts()) is None:
             raise InputError("The model has seen no rows yet. Let it learn from some first.")
-        return self._parts
+        return parts
 
     @property
     def schema(self) -> "Schema":
@@ -187,13 +239,33 @@ class Model:
         return importance(self, blocks)
 
     def _packed(self) -> tuple[bytes, archive.Arrays]:
-        return parts_state.packed(partial(parts_state.store, self._parts))
+        return parts_state.packed(partial(parts_state.store, self._current_parts()))
 
-    def _record_scorer(self) -> RecordScorer:
-        scorer, parts = self._scorer, self.parts
-        if scorer is None or scorer.parts is not parts:
-            scorer = self._scorer = RecordScorer(parts)
-        return scorer
+    def _current_parts(self) -> Parts | None:
+        with self._lock:
+            return self._learner.parts if self._learner else self._parts
+
+    def _take(self, learnt: "Learner | Parts | None") -> None:
+        with self._lock:
+            self._scorer = None
+            self._parts, self._learner = (learnt, None) if isinstance(learnt, Parts | None) else (None, learnt)
+
+    def _record_scorer(self) -> "RecordScorer | Learner | None":
+        """A model that has learnt is scored as it was before it was saved, to the last bit."""
+        if self._scorer is None and self._parts is not None:
+            if "_learning" in self._parts.classifier.attributes:
+                from rosenblatt.model.learning.learner import Learner
+
+                self._scorer = Learner(self._parts)
+            else:
+                self._scorer = RecordScorer(self._parts)
+        return self._scorer
+
+
+def _checked_weight(weight: object) -> float:
+    if not (isinstance(weight, Real) and 0 <= float(weight) < 1e100):
+        raise InputError(f"A record's weight must be a finite number, 0 or more, and not {weight!r:.40}.")
+    return float(weight)
 
 
 def as_model(model: AnyModel) -> Model:

@@ -19,8 +19,11 @@ def implied_schema(encoding: Encoding | None, classifier: Classifier) -> Schema:
     """How to read files for a model that was fitted in Python, and so never saw a file."""
     width, names = columns_of(encoding, classifier)
     schema = Schema.plain(width if names is None else names, classifier.classes.tolist())
-    for plan in encoding.plans if encoding and names is not None else ():
-        if plan.width:
+    if encoding is None:
+        return schema
+    schema.value_rule, needed = encoding.value_rule, set(encoding.needed)
+    for plan in encoding.column_plans if names is not None else ():
+        if plan.column in needed:
             (schema.numeric if plan.kind == "number" else schema.spelled).append(plan.column)
     return schema
 

@@ -69,17 +69,22 @@ class RecordScorer:
             scores: list[float] = (np.dot(values, self._weights[positions]) + self._attributes["intercept_"]).tolist()
             if _lead(scores) > length * self._size:
                 return scores
-        return self._scores_of_row(positions, values)
+        return self._scores_of_row(self._row(positions, values))
 
-    def _scores_of_row(self, positions: list[int], values: list[float]) -> list[float]:
+    def row_of(self, record: Record) -> Any:
+        """The record's features as a matrix of one row."""
+        return self._row(*self._features(_flat(record)))
+
+    def _row(self, positions: list[int], values: list[float]) -> Any:
         from scipy import sparse
-
-        from rosenblatt.fitting.inputs import overflow
 
         encoding, row = self.parts.encoding, np.zeros((1, self._attributes["n_features_in_"]))
         row[0, positions] = values
-        if encoding and (is_sparse(encoding.plans) or not encoding.plans):
-            row = sparse.csr_matrix(row)
+        return sparse.csr_matrix(row) if encoding and (is_sparse(encoding.plans) or not encoding.plans) else row
+
+    def _scores_of_row(self, row: Any) -> list[float]:
+        from rosenblatt.fitting.inputs import overflow
+
         if not np.isfinite(scores := self.parts.classifier.scores(row)).all():
             raise overflow(row)
         return list(scores[0].tolist())

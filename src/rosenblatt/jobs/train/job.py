@@ -34,7 +34,7 @@ _CLASHES = [
     ("order", ["cv"], "the folds have other rows"),
     ("resume", ["dask"], f"go on with {argument('stream', True)} instead"),
     ("resume", ["cv", "holdout", "group"], f"the model may have seen the held-out rows. Use {argument('test')}"),
-    ("resume", ["tune", "probabilities"], "the model may have seen the held-out rows. Train a new one"),
+    ("resume", ["tune"], "the model may have seen the held-out rows. Train a new one"),
 ]
 
 
@@ -72,7 +72,7 @@ def train(
         )
     if report_rows and not report:
         raise InputError(f"{argument('report_rows')} needs {argument('report')}, with the name of the file to write.")
-    if predictions and test is None and cv is None and not (setup.holds_out and dask is None):
+    if predictions and test is None and cv is None and not setup.holds_out:
         raise outputs.nothing_held_out()
     sources = as_sources(source)
     test_set = TestSet([] if test is None else as_sources(test), sources, reading)

@@ -90,4 +90,6 @@ class TrainResult(Result):
             figures["tuning"] = [each._asdict() | {"options": summary.spelled_out(each)} for each in trained.tried]
         if trained.unseen:
             figures["unseen"] = asdict(trained.unseen)
+        if trained.gained:
+            figures["gained"] = asdict(trained.gained)
         return figures | ({"trace": updates.update_records(trained)} if self.traced else {})

@@ -1,164 +1,167 @@
-"""Going on from a fitted pipeline, on new rows, with its encoding and its classes."""
+"""`train --resume`: a copy of a model learns new rows."""
 
 import os
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from rosenblatt.choosing.held_out import HeldOut
 from rosenblatt.choosing.rows import RowsInMemory
 from rosenblatt.choosing.rows_on_disk import RowsOnDisk
 from rosenblatt.choosing.sample import encoded
-from rosenblatt.choosing.trials import row_weights
+from rosenblatt.choosing.selection import Figure
+from rosenblatt.choosing.stricter import Split
 from rosenblatt.choosing.windows import Windows
-from rosenblatt.errors import InputError, argument, notice
-from rosenblatt.estimators import fitted
-from rosenblatt.estimators.primal import Perceptron
-from rosenblatt.fitting.classifier import Classifier
+from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.primal_fit import BLOCK_LIMITS
+from rosenblatt.fitting.statistics import Block
 from rosenblatt.jobs.files import Source
 from rosenblatt.jobs.train import in_memory
-from rosenblatt.jobs.train.options import DUAL
 from rosenblatt.jobs.train.setup import Setup, require_primal_within
-from rosenblatt.jobs.train.trained import Trained
-from rosenblatt.jobs.train.unseen import Unseen
+from rosenblatt.jobs.train.trained import Tally, Trained
+from rosenblatt.model.learning import textbook
+from rosenblatt.model.learning.batches import learn_blocks
+from rosenblatt.model.learning.going_on import KEPT, check_can_learn, is_textbook, read_further
+from rosenblatt.model.learning.learner import Learner
+from rosenblatt.model.learning.lesson import Lesson
+from rosenblatt.model.learning.unseen import Unseen
 from rosenblatt.model.model import AnyModel, Model, as_model
-from rosenblatt.reading import limits
+from rosenblatt.model.parts import Parts
 from rosenblatt.reading.dataset import Dataset, Places
-from rosenblatt.reading.files import read_like
 from rosenblatt.reading.numerals import distinct
 from rosenblatt.reading.options import ReadOptions
-from rosenblatt.reading.scratch import scratch_file
+from rosenblatt.reading.scratch import Spool, scratch_file
 from rosenblatt.training.progress import stage
-from rosenblatt.wording import counted, quoted
+from rosenblatt.wording import counted
 
 _LIMITS = {"early_stopping": ((False,), "go on in Python, with warm_start")}
-_RESUME = argument("resume")
-_KEPT = f"does not go with {_RESUME}, which keeps the model's encoding. Leave it out, or train a new model."
+# Any other option of training asks for the plain rule.
+_OF_LEARNING = ("epochs", "seed", "shuffle", "balanced", "scale", "intercept", "jobs")
 
 
 def resume(
     earlier: AnyModel, sources: Sequence[Source], options: ReadOptions, setup: Setup, stream: bool, player: bool
 ) -> Trained:
-    resumed = Resumed(as_model(earlier), setup, player)
-    classes = resumed.estimator.classes_
-    if stream:
-        require_primal_within(resumed.estimator.get_params(), BLOCK_LIMITS, "stream")
-        with scratch_file() as file:
-            on_disk = RowsOnDisk(Windows(file), classes)
-            for rows in resumed.read(sources, options):
-                block = encoded(rows, resumed.encoder, classes)  # One file may have weights, and another none.
-                on_disk.add(block._replace(weights=row_weights(block)), rows.places)
-            trained = Trained.surveyed(resumed.train(on_disk), on_disk.blocks, resumed.description)
-    else:
-        dataset = resumed.whole(sources, options)
-        block = encoded(dataset, resumed.encoder, classes)
-        trained = in_memory.surveyed(resumed.train(RowsInMemory(block, classes)), dataset, block)
+    """`player` asks for a trace where the settings allow one."""
+    parts = as_model(earlier).parts
+    _check(parts, setup)
+    given = [name for name, value in asdict(setup.training).items() if value is not None and value is not False]
+    is_plain = is_textbook(parts.classifier) or setup.trace or not set(given) <= set(_OF_LEARNING)
+    blocks, unseen = read_further(parts, sources, options, extend=not is_plain), Unseen()
     name = Path(earlier).name if isinstance(earlier, str | os.PathLike) else "a model"
-    limit = counted(resumed.estimator.max_iter, "epoch")
-    trained.remarks = [f"Went on from {name}, for at most {limit} ({argument('epochs')} sets another limit)"]
-    trained.unseen = resumed.unseen
-    resumed.unseen.notice()
+    if is_plain:
+        trained = _by_plain_rule(parts, textbook.of_known_classes(parts, blocks, unseen), setup, stream, player)
+        limit = counted(trained.model.classifier.arguments["max_iter"], "epoch")
+        trained.remarks = [f"Went on from {name}, for at most {limit} ({argument('epochs')} sets another limit)"]
+        unseen.notice()
+    else:
+        trained = _by_learning(parts, blocks, setup, stream, unseen)
+        trained.remarks.insert(0, f"Went on from {name}")
+    trained.unseen = unseen
     return trained
 
 
-class Resumed:
-    """A copy of a model that is to be trained further. It keeps its settings, except where `training` gives one."""
-
-    def __init__(self, model: Model, setup: Setup, player: bool) -> None:
-        """`player` asks for a trace where the settings allow one."""
-        training = setup.training
-        encoder, earlier = model.encoding, fitted.estimator_of(model.classifier)
-        if not isinstance(earlier, Perceptron):
-            raise InputError(f"{_RESUME} needs the primal form, and this model was trained with {DUAL}.")
-        if encoder is None:
-            raise InputError(f"{_RESUME} needs a model with an encoder, and this has none. Use partial_fit in Python.")
-        self.encoder, self.schema = encoder, model.schema
-        trace = setup.trace or (player and not (training.penalty or earlier.penalty))
-        self.estimator = copy(earlier).set_params(**training.resumed(earlier.get_params(), trace))
-        require_primal_within(self.estimator.get_params(), _LIMITS, "resume")
-        for name, value in (asdict(setup.columns) | asdict(setup.encoding)).items():
-            if value is not None:
-                raise InputError(f"{argument(name)} {_KEPT}")
-        if training.scales != bool(encoder.settings.scale) and (training.textbook or training.scale is not None):
-            plain = f"{argument('textbook')}, without {argument('scale')},"
-            raise InputError(f"{plain if training.scale is None else argument('scale', training.scale)} {_KEPT}")
-        if training.intercept is False and np.any(earlier.intercept_):
-            raise InputError(
-                f"{argument('intercept', False)} does not go with {_RESUME}: the model has learnt an intercept."
-            )
-        if hasattr(earlier, "temperature_"):
-            notice(
-                "Further training drops the model's probabilities. To have them, train a new model on all the files."
-            )
-        self.start = fitted.going_on(earlier)
-        same_clock = (self.estimator.update, self.estimator.multiclass) == (earlier.update, earlier.multiclass)
-        if not same_clock or "pocket" in (earlier.keep, self.estimator.keep):
-            self.start = self.start._replace(resumption=None)  # The average would not carry on, so the kept weights do.
-        self.unseen = Unseen()
-        self.description: list[str] = []
-
-    def read(self, sources: Sequence[Source], options: ReadOptions) -> Iterator[Dataset]:
-        """The blocks of rows whose label is one of the classes. What is new in them is noted in `unseen`."""
-        self._check(options)
-        options = replace(options, positive=None, weight=options.weight or self.schema.weight)
-        classes, empty = set(self.estimator.classes_.tolist()), True
-        for block in read_like(sources, self.schema, options, labelled=True, needed=self.encoder.needed):
-            self.description = list(dict.fromkeys(self.description + block.description))[:3]
-            codes, labels = distinct(block.y)
-            known = np.array([label in classes for label in labels])[codes]
-            if not known.all():
-                self.unseen.labels.add(int((~known).sum()), (label for label in labels if label not in classes))
-                block = block.only(known)
-            if len(block.y):
-                self.unseen.look_at(block.X, self.encoder)
-                empty = False
-                yield block
-        if empty:
-            raise InputError(
-                f"No row has a label that the model knows: the data has {quoted(self.unseen.labels.values)}, and the "
-                f"model {quoted(self.estimator.classes_.tolist())}. Check {argument('label')}, or train a new model."
-            )
-
-    def whole(self, sources: Sequence[Source], options: ReadOptions) -> Dataset:
-        """All that `read` gives, at once."""
-        paths = [path for path in sources if isinstance(path, str)]
-        name = paths[0] if paths else "The data"
-        limits.check_fits(sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) / 2, name)
-        found, size = [], 0
-        for block in self.read(sources, options):
-            found.append(block)
-            size += 12 * block.X.size
-            limits.check_fits(size, name)
-        rows = [block.X for block in found]
-        X = sparse.vstack(rows, format="csr") if sparse.issparse(rows[0]) else pd.concat(rows)
-        y = np.concatenate([block.y for block in found]).astype(self.estimator.classes_.dtype)
-        weights = [np.ones(len(block.y)) if block.weights is None else block.weights for block in found]
-        return Dataset(
-            X,
-            y,
-            Places.joined([block.places for block in found]),
-            self.schema,
-            self.description,
-            weights=np.concatenate(weights),
+def _check(parts: Parts, setup: Setup) -> None:
+    check_can_learn(parts, argument("resume"))
+    assert parts.encoding is not None
+    training = setup.training
+    for name, value in (asdict(setup.columns) | asdict(setup.encoding)).items():
+        if value is not None:
+            raise InputError(f"{argument(name)} {KEPT}")
+    if training.scales != bool(parts.encoding.settings.scale) and (training.textbook or training.scale is not None):
+        plain = f"{argument('textbook')}, without {argument('scale')},"
+        raise InputError(f"{plain if training.scale is None else argument('scale', training.scale)} {KEPT}")
+    if training.intercept is False and np.any(parts.classifier.attributes["intercept_"]):
+        raise InputError(
+            f"{argument('intercept', False)} does not go with {argument('resume')}: the model has learnt an intercept."
         )
 
-    def train(self, rows: RowsInMemory | RowsOnDisk) -> Model:
-        stage("Training")
-        trainer = rows.trainer(self.estimator.get_params(), self.start)
-        trainer.train()
-        return Model.of(self.schema, self.encoder, Classifier.of(trainer.fit))
 
-    def _check(self, options: ReadOptions) -> None:
-        for name, changes in (
-            ("features", options.features is not None),
-            ("ignore", options.ignore is not None),
-            ("keep_case", options.keep_case and not self.schema.keep_case),
-            ("positive", options.positive is not None and str(options.positive) != str(self.schema.positive)),
-        ):
-            if changes:
-                raise InputError(f"{argument(name)} {_KEPT}")
+def _by_plain_rule(parts: Parts, blocks: Iterable[Dataset], setup: Setup, stream: bool, player: bool) -> Trained:
+    """The model keeps its settings, except where an option gives one."""
+    (_, encoding, classifier), training = parts, setup.training
+    assert encoding is not None
+    if setup.choice.threshold is not None or setup.choice.probabilities:
+        raise InputError(
+            f"{argument('probabilities' if setup.choice.threshold is None else 'threshold')} does not go with "
+            f"{argument('resume')} by the plain rule, which holds no rows out. Train a new model."
+        )
+    trace = setup.trace or (player and not (training.penalty or classifier.arguments["penalty"]))
+    arguments = training.resumed(classifier.arguments, trace)
+    require_primal_within(arguments, _LIMITS, "resume")
+    if not stream:
+        dataset = textbook.in_memory(blocks)
+        block = encoded(dataset, encoding, classifier.classes)
+        learnt = textbook.trained_further(parts, arguments, RowsInMemory(block, classifier.classes))
+        return in_memory.surveyed(Model.of_parts(learnt), dataset, block)
+    require_primal_within(arguments, BLOCK_LIMITS, "stream")
+    with scratch_file() as file:
+        on_disk, description = RowsOnDisk(Windows(file), classifier.classes), list[str]()
+        for rows in blocks:
+            on_disk.add(encoded(rows, encoding, classifier.classes), rows.places)
+            description = list(dict.fromkeys(description + rows.description))[:3]
+        learnt = textbook.trained_further(parts, arguments, on_disk)
+        return Trained.surveyed(Model.of_parts(learnt), on_disk.blocks, description)
+
+
+def _by_learning(parts: Parts, blocks: Iterable[Dataset], setup: Setup, stream: bool, unseen: Unseen) -> Trained:
+    training, learner = setup.training, Learner(parts)
+    given = {name: value for name in ("epochs", "seed", "shuffle") if (value := getattr(training, name)) is not None}
+    if setup.decision or (training.balanced is False and str(learner.decision) == "balanced"):
+        learner.aim_at(setup.decision)
+    with scratch_file() as file:
+        spool: Spool[Dataset] = Spool(file)
+
+        def noted() -> Iterator[Dataset]:
+            for block in blocks:
+                unseen.look_at(block, parts)
+                spool.add(block)
+                yield block
+
+        lesson = learn_blocks(learner, noted(), samples=stream, **given)
+        if setup.decision:
+            learner.check_decision(setup.decision)
+        model = Model.of_parts(learner.parts)
+        trained = _surveyed(model, (_aligned(block, model, learner) for block in spool), lesson, stream)
+    trained.gained, trained.remarks = lesson.gained, lesson.gained.lines()
+    return trained
+
+
+def _surveyed(model: Model, blocks: Iterable[Dataset], lesson: Lesson, stream: bool) -> Trained:
+    """Go over the rows with the finished model, for its tally."""
+    assert model.encoding is not None
+    stage("Scoring")
+    tallies, places, description, start = [], [], list[str](), 0
+    for rows in blocks if stream else [textbook.in_memory(blocks)]:
+        block: Block = encoded(rows, model.encoding, model.classifier.classes)
+        tallies.append(Tally.of(block, model))
+        first, end = np.searchsorted(lesson.numbers, [start, start + len(rows.y)])
+        places.append(rows.places.only(lesson.numbers[first:end] - start))
+        description, start = list(dict.fromkeys(description + rows.description))[:3], start + len(rows.y)
+    trained = Trained(model, reduce(Tally.total, tallies), description)
+    if not stream:
+        trained.dataset, trained.block = rows, block
+    truth, scores, probabilities, weights, _ = lesson.scored
+    assert weights is not None
+    trained.figures = [Figure(Split("new rows"), HeldOut(lesson.numbers, truth, scores, probabilities, weights))]
+    of_scored = Places.joined(places) if stream else places[0]
+    trained.places = lambda numbers: of_scored.only(np.searchsorted(lesson.numbers, numbers))
+    return trained
+
+
+def _aligned(block: Dataset, model: Model, learner: Learner) -> Dataset:
+    """The block with the columns and the classes that the model ended with. Only rows of weight 0 have others."""
+    names, (codes, labels) = model.schema.feature_names(), distinct(block.y)
+    y = model.classifier.classes[[learner.classes.find(label) or 0 for label in labels]][codes]
+    weights = np.ones(len(y)) if block.weights is None else block.weights
+    if not sparse.issparse(block.X):
+        return replace(block, X=block.X.reindex(columns=names), y=y, weights=weights, schema=model.schema)
+    positions, entries = {name: at for at, name in enumerate(names)}, block.X.tocoo()
+    columns = np.array([positions.get(name, -1) for name in block.schema.feature_names()])[entries.col]
+    kept = columns >= 0
+    X = sparse.csr_matrix((entries.data[kept], (entries.row[kept], columns[kept])), (len(y), len(names)))
+    return replace(block, X=X, y=y, weights=weights, schema=model.schema)

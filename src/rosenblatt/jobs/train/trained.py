@@ -18,7 +18,8 @@ from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.training.progress import stage
 
 if TYPE_CHECKING:
-    from rosenblatt.jobs.train.unseen import Unseen
+    from rosenblatt.model.learning.lesson import Gained
+    from rosenblatt.model.learning.unseen import Unseen
 
 _MOST_SCORES = 2**22  # at a time
 _MOST_FINGERPRINTS = 2**21
@@ -72,6 +73,7 @@ class Trained:
     chose_epochs: bool = False
     tried: list[Tried] = field(default_factory=list)
     unseen: "Unseen | None" = None  # after resuming
+    gained: "Gained | None" = None
     remarks: list[str] = field(default_factory=list)  # on the way of training, such as a cluster's partitions
     fingerprints: np.ndarray | None = None  # of the rows, by which copies among test rows are known
 

@@ -1,11 +1,14 @@
-"""What new rows hold that a model has no place for."""
+"""What new rows hold that a model had no place for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rosenblatt.encoding.encoding import Encoding
-from rosenblatt.encoding.frames import Table
+import numpy as np
+
 from rosenblatt.errors import notice
+from rosenblatt.model.parts import Parts
+from rosenblatt.reading.dataset import Dataset
+from rosenblatt.reading.numerals import distinct
 from rosenblatt.wording import counted, quoted
 
 _EXAMPLES = 20
@@ -30,9 +33,12 @@ class Unseen:
     columns: dict[str, Finding] = field(default_factory=dict)
     """By column: categories and words that have no feature of their own, and words among numbers."""
 
-    def look_at(self, X: Table, encoder: Encoding) -> None:
+    def look_at(self, block: Dataset, parts: Parts) -> None:
         """Take in a block of raw rows. The reader itself reports the unknown indices of sparse ones."""
-        for plan, column in encoder.columns(X) if encoder.plans else ():
+        (codes, labels), classes = distinct(block.y), set(parts.classifier.classes.tolist())
+        if new := [at for at, label in enumerate(labels) if label not in classes]:
+            self.labels.add(int(np.isin(codes, new).sum()), (labels[at] for at in new))
+        for plan, column in parts.encoding.columns(block.X) if parts.encoding and parts.encoding.plans else ():
             rows, values = plan.unseen(column)
             if rows:
                 self.columns.setdefault(plan.column, Finding()).add(rows, values)

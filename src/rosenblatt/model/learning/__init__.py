@@ -1,0 +1,1 @@
+"""A model that goes on learning, a record at a time."""

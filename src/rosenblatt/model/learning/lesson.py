@@ -1,0 +1,84 @@
+"""What came of learning a batch of rows."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.encoding.category import CategoryPlan
+from rosenblatt.encoding.text import TextPlan
+from rosenblatt.labels import Label
+from rosenblatt.model.measure_lines import headline
+from rosenblatt.model.measures import Measures, ScoredRows, measure
+from rosenblatt.model.parts import Parts
+from rosenblatt.wording import counted, quoted
+
+BEFORE_LEARNING = "each scored before it was learnt"
+
+
+@dataclass
+class Gained:
+    """What a model has that it did not have before. Categories and words are by column."""
+
+    classes: list[Label] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    categories: dict[str, int] = field(default_factory=dict)
+    ngrams: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def between(cls, before: Parts, after: Parts) -> "Gained":
+        assert before.encoding is not None
+        assert after.encoding is not None
+        classes, columns = set(before.classifier.classes.tolist()), set(before.schema.feature_names())
+        gained = cls(
+            [label for label in after.classifier.classes.tolist() if label not in classes],
+            [name for name in after.schema.feature_names() if name not in columns],
+        )
+        earlier = {plan.column: getattr(plan, "values", ()) for plan in before.encoding.plans}
+        for plan in after.encoding.plans:
+            if not (isinstance(plan, CategoryPlan | TextPlan) and plan.column in earlier):
+                continue
+            if count := len(set(plan.values).difference(earlier[plan.column])):
+                (gained.ngrams if isinstance(plan, TextPlan) else gained.categories)[plan.column] = count
+        return gained
+
+    def lines(self) -> list[str]:
+        found = [
+            f"the {one if len(names) == 1 else several} {quoted(names)}"
+            for names, one, several in ((self.classes, "class", "classes"), (self.columns, "column", "columns"))
+            if names
+        ]
+        for counts, thing in ((self.categories, "value"), (self.ngrams, "n-gram")):
+            if counts:
+                found.append(f"{counted(sum(counts.values()), thing)} in {quoted(counts)}")
+        return [f"Gained {'; '.join(found)}"] if found else []
+
+
+@dataclass
+class Lesson:
+    """Print it for a summary. The figures are of the new rows, each as it was scored before it was learnt."""
+
+    classes: list[Label]
+    rows: int
+    gained: Gained
+    scored: ScoredRows
+    """In file order. Of very many rows, an even sample."""
+    numbers: np.ndarray
+    """Which rows those are, from 0."""
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measure(self.classes, [self.scored])
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.measures.accuracy
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {"held_out_accuracy": self.accuracy, "held_out": self.measures.headline()}
+        return {"classes": self.classes, "rows": self.rows, **figures, "gained": asdict(self.gained)}
+
+    def __str__(self) -> str:
+        figure = headline(self.measures, "Held-out accuracy", f"{counted(len(self.numbers), 'row')}, {BEFORE_LEARNING}")
+        return "\n".join([f"Learnt {counted(self.rows, 'row')}", *self.gained.lines(), *figure])
