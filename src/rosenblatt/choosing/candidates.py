@@ -24,7 +24,7 @@ _MANY_EPOCHS = 50
 _KNOTS = (4, 14)
 _PAIRS = (2, 8)
 _GAMMAS = (0.3, 1, 3, 10)  # over the summed variance of the features
-_KERNEL = 100  # its complexity, above that of any linear model
+_SMALL, _LARGE, _KERNEL = 2, 6, 1000  # what a step adds to the complexity
 _KERNEL_ROWS = 5_000  # With more, kernels are first tried on this many.
 _MOST_VALUES = 2**27  # of the features of all the rows, with knots
 _MOST_KNOT_WORK = 3e8  # of an epoch on the sample, without `tune`
@@ -54,7 +54,7 @@ def with_margin(search: Search, options: Options, complexity: int = 0, width: fl
     return Candidate(options | {"margin": rounded(margin)}, complexity, width)
 
 
-def _building_on(search: Search, base: Attempt, complexity: int = 1, **options: object) -> Candidate:
+def _building_on(search: Search, base: Attempt, complexity: int, **options: object) -> Candidate:
     width = base.candidate.width / 4 if _is_slow(base) else base.candidate.width
     return with_margin(search, base.candidate.options | options, base.candidate.complexity + complexity, width)
 
@@ -67,10 +67,12 @@ def _is_slow(attempt: Attempt) -> bool:
 
 
 def _tails(search: Search) -> None:
-    """Long tails as logarithms. Whether an amount acts through its logarithm, only the labels can tell."""
+    """Long tails as they are, and as logarithms. How an amount acts, only the labels can tell."""
     plane = search.attempts[0]
     if any(getattr(plan, "tail", None) for plan in search.sample.encoding(plane.candidate.options).plans):
-        search.attempt([_building_on(search, plane, complexity=0, tails="log")])
+        search.attempt(
+            [_building_on(search, plane, -_SMALL, tails="none"), _building_on(search, plane, 0, tails="log")]
+        )
 
 
 def _codes(search: Search) -> None:
@@ -79,11 +81,11 @@ def _codes(search: Search) -> None:
     if "categories" in best.options or not (found := likely_codes(statistics, sample.table, sample.labels)):
         return
     names = [*listed(statistics.settings.categories, statistics.columns), *found]
-    plane = Candidate({name: value for name, value in best.options.items() if name != "knots"})
+    plane = Candidate({name: value for name, value in best.options.items() if name != "knots"}, min(best.complexity, 0))
     # Each category has few rows to learn from, so the margin is narrow.
     search.attempt(
         [
-            with_margin(search, base.options | {"categories": names}, base.complexity + len(found), width=1)
+            with_margin(search, base.options | {"categories": names}, base.complexity + _SMALL * len(found), width=1)
             for base in (plane, best)
         ]
     )
@@ -98,7 +100,7 @@ def _short_lived(search: Search) -> None:
     values = {plan.column: column.distinct()[0] for plan, column in columns if plan.kind == "category"}
     found = [name for name, codes in values.items() if np.isin(codes[held], np.delete(codes, held)).mean() < 0.5]
     if 0 < len(found) < len(columns):
-        search.attempt([_building_on(search, search.best(), ignore=found)])
+        search.attempt([_building_on(search, search.best(), _SMALL, ignore=found)])
 
 
 def _knots(search: Search) -> None:
@@ -116,7 +118,7 @@ def _knots(search: Search) -> None:
             return
         if not more or sample.encoding(last.candidate.options).n_features == width + more:
             return
-        search.attempt([_building_on(search, last, int(last is plane), knots=knots)])
+        search.attempt([_building_on(search, last, _LARGE if last is plane else _SMALL, knots=knots)])
         last = search.attempts[-1]
         loss, noise = excess(last.curve.best().losses, plane.curve.best().losses)
         if loss > noise and not search.request.tune:
@@ -139,7 +141,7 @@ def _pairs(search: Search) -> None:
     found = ranked_pairs(sample.statistics, sample.encoding(best.candidate.options), sample.table, errors)
     search.attempt(
         [
-            _building_on(search, best, pairs=found[:count])
+            _building_on(search, best, _LARGE, pairs=found[:count])
             for count in sorted({min(len(found), n) for n in _PAIRS} - {0})
         ]
     )
@@ -151,7 +153,7 @@ def _margins(search: Search) -> None:
     (options, complexity, width), stage = best.candidate, best.curve.best().stage
     if tune or not (_is_text(search) or stage.converged):
         factors = [1 / 4, 4] if tune else [1 / 4] if _is_slow(best) else [4] if 0 < stage.epochs <= 2 else []
-        search.attempt([with_margin(search, options, complexity, factor * width) for factor in factors])
+        search.attempt([with_margin(search, options, complexity + (factor > 1), factor * width) for factor in factors])
 
 
 def _kernels(search: Search) -> None:

@@ -53,6 +53,8 @@ class Sample:
 
     def encoding(self, options: Options) -> Encoding:
         changes = self._plain | _of_encoding(options)
+        if changes.get("tails") == "none":
+            changes["tails"] = False
         if "ignore" in changes:
             changes["ignore"] = [*(self.statistics.settings.ignore or ()), *changes["ignore"]]
         return self.statistics.encoding(**changes)

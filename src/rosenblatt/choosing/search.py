@@ -19,13 +19,13 @@ from rosenblatt.training.progress import stage
 MOST_WORK = 3e10  # of a candidate's trials, in multiplications
 _USUAL_WORK = 1e8  # without `tune` or a kernel
 _WORTH_THREADS = 1e6  # multiplications in an epoch
-_CAUTION = 0.8  # standard errors, by which a less simple candidate must be better,
-_LEAST_GAIN = 0.005  # and the share of the log loss
+_LEAST_GAIN = 0.005  # of the log loss
+_MOST_PRICE = 8
 
 
 class Candidate(NamedTuple):
     options: Options  # of `train`, that give it directly
-    complexity: int = 0
+    complexity: int = 0  # how much log-likelihood of the held-out rows it must gain, beside another's
     width: float = 0  # of the margin, over the mean of x·x, if it is open
 
 
@@ -89,13 +89,13 @@ class Search:
             self.attempt([small.best().candidate])
 
     def best(self, rows: Part = EVERY_ROW) -> Attempt:
-        """By the log loss of these held-out rows. A less simple candidate must win by more than chance would."""
-        winner, *others = self.attempts
+        """By the log loss of these held-out rows. A less simple candidate must win by over a standard error."""
+        winner, *others = sorted(self.attempts, key=lambda attempt: attempt.candidate.complexity)
         for other in others:
             standing, challenge = (each.curve.best(rows).losses[rows] for each in (winner, other))
             gain, noise = excess(standing, challenge)
-            simple = other.candidate.complexity <= winner.candidate.complexity
-            if gain > (0 if simple else max(_CAUTION * noise, _LEAST_GAIN * standing.mean())):
+            price = min(other.candidate.complexity - winner.candidate.complexity, _MOST_PRICE)
+            if gain > (max(price / len(standing), noise, _LEAST_GAIN * standing.mean()) if price else 0):
                 winner = other
         return winner
 
