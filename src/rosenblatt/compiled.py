@@ -3,12 +3,12 @@
 Some savings of time rest on private names of Numba's. Where a version lacks one, that saving is left out.
 """
 
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
 from threading import RLock
 from typing import Any, TypeVar, cast
@@ -33,6 +33,7 @@ def _known_options(**options: bool) -> dict[str, bool]:
 OPTIONS: dict[str, Any] = {"error_model": "numpy", **_known_options(_nrt=False, no_cfunc_wrapper=True)}
 _INNER_OPTIONS = OPTIONS | _known_options(no_cpython_wrapper=True)
 _COMPILER_LOCK = _private("compiler_lock:global_compiler_lock") or RLock()
+_ROOT = os.path.dirname(os.path.dirname(__file__))
 _IMPORT = re.compile(r"^from (rosenblatt[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -121,13 +122,23 @@ def _jit_enabled() -> Iterator[None]:
 @cache
 def _digest(module: str) -> str:
     """A checksum of the module, and of all the package's modules that it imports, however indirectly."""
-    sources: dict[str, bytes] = {}
-    waiting = [module]
+    names, waiting = set(), [module]
     while waiting:
-        name = waiting.pop()
-        path = Path(__file__).parents[1].joinpath(*name.split(".")).with_suffix(".py")
-        if name not in sources and path.is_file():
-            sources[name] = path.read_bytes()
-            for found, items in _IMPORT.findall(sources[name].decode()):
-                waiting += [found, *(f"{found}.{item}" for item in re.findall(r"\w+", items))]
-    return f"_{zlib.crc32(b''.join(sources[name] for name in sorted(sources))):08x}"
+        if (name := waiting.pop()) not in names:
+            names.add(name)
+            waiting += _source(name)[1]
+    return f"_{zlib.crc32(b''.join(_source(name)[0] for name in sorted(names))):08x}"
+
+
+@cache
+def _source(name: str) -> tuple[bytes, list[str]]:
+    """A module's text and the names that it imports from the package, any of which may be a module too."""
+    try:
+        with open(os.path.join(_ROOT, *name.split(".")) + ".py", "rb") as file:
+            text = file.read()
+    except OSError:
+        return b"", []
+    imported = []
+    for found, items in _IMPORT.findall(text.decode()):
+        imported += [found, *(f"{found}.{item}" for item in re.findall(r"\w+", items))]
+    return text, imported

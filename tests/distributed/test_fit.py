@@ -256,3 +256,12 @@ def test_an_address_in_dasks_configuration_does_not_get_in_the_way(client):
     X, y = da.from_array(np.array([[3.0, 3], [4, 3], [1, 1]])), np.array([1, 1, -1])
     with dask.config.set({"scheduler-address": client.scheduler.address}):
         assert distributed.fit(Perceptron(shuffle=False), X, y).coef_.tolist() == [[1, 1]]
+
+
+def test_probabilities_are_near_the_true_ones(client):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(6000, 3))
+    truth = 1 / (1 + np.exp(-X @ [2, -1, 0]))
+    estimator = Perceptron(probability=True, keep="average", margin="auto", max_iter=3)
+    model = distributed.fit(estimator, *cut(X, rng.random(6000) < truth, (3000, 3000)), client)
+    assert np.abs(model.predict_proba(X)[:, 1] - truth).mean() < 0.03

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from rosenblatt import DualPerceptron, InputError, Notice, Perceptron
-from rosenblatt.estimators.fitted import begin
+from rosenblatt.fitting.classifier import begin
 from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block
 
@@ -60,6 +60,20 @@ def test_auto_waits_for_separable_rows_whose_mistakes_stay_level(arguments, star
     assert waited >= 3
 
 
+@pytest.mark.parametrize(("values", "waits"), [("two in each row", False), ("none in many rows", True)])
+def test_auto_waits_for_rows_that_will_not_converge_only_while_accuracy_is_at_stake(values, waits):
+    rng = np.random.default_rng(4)
+    if values == "two in each row":
+        X = rng.normal(size=(20_000, 20)) * rng.permuted(np.tile(np.arange(20) < 2, (20_000, 1)), axis=1)
+    else:
+        X = rng.random((20_000, 20)) * (rng.random((20_000, 20)) < 0.09)
+    y = X @ rng.normal(size=20) > 0
+    patient, model = (Perceptron(tol=tol).fit(X[:10_000], y[:10_000]) for tol in (None, "auto"))
+    assert patient.mistakes_.min() > 20  # It never comes near a clean epoch.
+    assert (model.n_iter_ > 100) == waits
+    assert model.score(X[10_000:], y[10_000:]) > patient.score(X[10_000:], y[10_000:]) - 0.003
+
+
 @pytest.mark.parametrize("multiclass", ["ovr", "joint"])
 def test_auto_gives_up_in_the_same_epoch_in_every_form(multiclass):
     X, y = drawn(400, 12, flipped=0.01, classes=3)
@@ -82,7 +96,9 @@ def test_auto_gives_up_in_the_same_epoch_in_every_form(multiclass):
 def test_the_lengths_that_auto_watches_are_those_of_the_weights(multiclass):
     X, y = drawn(200, 20, flipped=0.1, classes=3)
     start = Start(np.ones((3, 20)), np.ones(3))
-    fit = begin(Perceptron(multiclass=multiclass, eta0=0.5), Block(X, y.astype(np.int32)), np.arange(3), start)
+    fit = begin(
+        Perceptron(multiclass=multiclass, eta0=0.5).get_params(), Block(X, y.astype(np.int32)), np.arange(3), start
+    )
     fit.train()
     (run,) = fit.runs
     squares = (run.weights.coef**2).sum(axis=1) + run.weights.intercept**2

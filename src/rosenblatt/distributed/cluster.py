@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 from rosenblatt.errors import InputError, argument
+from rosenblatt.threads import threads_for
 
 Client: TypeAlias = Any  # These two are Dask's, which is an extra.
 Future: TypeAlias = Any
@@ -41,11 +42,10 @@ def given_or_current(client: Client) -> Iterator[Client]:
 def connected(address: str, workers: int | None) -> Iterator[Client]:
     """A client of the scheduler at this address, or of new worker processes if it is "local"."""
     from distributed import Client, KilledWorker, LocalCluster
-    from joblib import effective_n_jobs
 
     with ExitStack() as stack:
         if address == "local":
-            count = effective_n_jobs(workers or -1)
+            count = threads_for(workers or -1)
             target = stack.enter_context(LocalCluster(n_workers=count, threads_per_worker=1, **_private()))
         try:
             client = Client(target if address == "local" else address, timeout=_PATIENCE, set_as_default=False)

@@ -11,6 +11,7 @@ from rosenblatt.choosing.large_trials import window_of
 from rosenblatt.choosing.windows import Window
 from rosenblatt.distributed import cluster, mixing
 from rosenblatt.distributed.partitions import Partitions, prepared
+from rosenblatt.distributed.rows import RowsOnCluster
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import fitted
 from rosenblatt.estimators.primal import WARM_ADVICE, Perceptron
@@ -45,9 +46,14 @@ def fit(estimator: Perceptron, X: Collection, y: Collection, client: cluster.Cli
         del blocks  # The workers may now forget the rows as they were before the exchange.
         trainer = mixing.trainer(ready, arguments, statistics, start)
         trainer.train()
-    model = fitted.with_attributes(estimator, trainer.fit.attributes())
+        attributes = trainer.fit.attributes()
+        if estimator.probability and known is None:
+            seed = trainer.fit.seed % 2**32
+            trials = RowsOnCluster(ready).trials(arguments | {"random_state": seed}, start, seed)
+            attributes["temperature_"] = trials.temperature(trainer.fit.scores) if trials else np.finfo(float).max
     named = all(isinstance(name, str) for name in getattr(X, "columns", [None]))
-    model = fitted.with_attributes(model, {"feature_names_in_": np.array(X.columns, dtype=object) if named else None})
+    attributes["feature_names_in_"] = np.array(X.columns, dtype=object) if named else None
+    model = fitted.with_attributes(estimator, attributes)
     fitted.warn_if_cut_short(model)
     return model
 
@@ -131,4 +137,4 @@ def _block(number: int, classes: np.ndarray, y: ArrayLike, *parts: Any) -> Windo
         check_finite(X)
     except ValueError as error:
         raise InputError(f"Partition {number}: {error}") from None
-    return window_of(Block(X, class_numbers(y, classes)))
+    return window_of(Block(X, class_numbers(y, classes)), places=(number << 32) + np.arange(len(y)))

@@ -80,4 +80,4 @@ class DualPerceptron(DualConstructor, BasePerceptron):
         return tags
 
     def _scores(self, X: Matrix) -> np.ndarray:
-        return dual_scores(vars(self), X)
+        return dual_scores(self.__dict__, X)

@@ -9,13 +9,6 @@ from rosenblatt.matrix_checks import check_finite as check_finite
 from rosenblatt.training.state import EVEN_WEIGHTS
 
 
-def checked_rows(estimator: object, X: Matrix, reset: bool) -> Matrix:
-    """Moved to `estimators.validation`."""
-    from importlib import import_module
-
-    return import_module("rosenblatt.estimators.validation").checked_rows(estimator, X, reset)
-
-
 def overflow(X: Matrix) -> InputError:
     """The error for a score or a weight that is not finite. If X itself is the cause, that is raised instead."""
     check_finite(X)

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.arguments import Arguments, draw_seed
@@ -21,6 +20,7 @@ from rosenblatt.fitting.start import Start
 from rosenblatt.fitting.statistics import Block, RowStatistics, class_factors
 from rosenblatt.fitting.trace import UpdateLog
 from rosenblatt.labels import positive_classes
+from rosenblatt.threads import threads_for
 from rosenblatt.training import state, threads
 from rosenblatt.training.keeping.pocket import Pocket
 from rosenblatt.training.run import Run
@@ -57,7 +57,7 @@ class Fit:
             # Against the rest, a class's weight applies in its own plane alone, as in scikit-learn.
             self.planes["gain"], self.factors = self.factors, np.sign(self.factors)
         # A trace has the updates of all planes in one order, so it is made by one thread.
-        self.threads = 1 if arguments["trace"] or arguments["n_jobs"] == 1 else effective_n_jobs(arguments["n_jobs"])
+        self.threads = 1 if arguments["trace"] else threads_for(arguments["n_jobs"])
         self.runs: list[Run] = []
         self.pockets: list[Pocket] = []
         self.after_epoch: Callable[[Run], None] | None = None

@@ -8,7 +8,8 @@ of the updates that has not cancelled,
     kept = ‖w‖² / Σ ‖update‖²
 
 which stays high on the way to convergence, and otherwise falls as 1 / epochs. It says whether the mistakes will end,
-but not when: a clean epoch comes soon only after epochs with few mistakes.
+but not when: a clean epoch comes soon only after epochs with few mistakes. So a plane whose mistakes are many in
+number, yet too small a share of the rows to matter, does not wait long either.
 """
 
 import numpy as np
@@ -27,9 +28,10 @@ from rosenblatt.training.state import (
 _SMALL_PROBLEM = 20_000  # non-zero values
 _USUAL_EPOCHS = 1000
 _FREE_VISITS = 8192  # These take less time than setting up a fit, so nothing is gained by giving up sooner.
-# These two and their powers were chosen on drawn problems. `benchmarks.speed.stopping` checks them on others.
+# These and their powers were chosen on drawn problems. `benchmarks.speed.stopping` checks them on others.
 _ENOUGH_KEPT = 0.375
-_FEW_MISTAKES = 24  # in the best epoch so far
+_FEW_MISTAKES = 22  # in the best epoch so far
+_LITTLE_TO_GAIN = 1 / 80  # With mistakes on a smaller share of the rows, further epochs hardly better the average.
 
 
 def horizon(non_zero: int, max_epochs: int) -> float:
@@ -71,5 +73,7 @@ def _may_yet_converge(plane: np.record, settings: Settings, at: np.record) -> bo
         return False
     if epochs * at.rows < _FREE_VISITS:
         return True
-    nearness = _FEW_MISTAKES / (plane.best * at.rows)
-    return settings.ends_when_clean and epochs < settings.horizon * min(promise**3, nearness**2)
+    part = promise**3
+    if plane.best < _LITTLE_TO_GAIN:
+        part = min(part, (_FEW_MISTAKES / (plane.best * at.rows)) ** 2)
+    return settings.ends_when_clean and epochs < settings.horizon * part
