@@ -1,4 +1,4 @@
-"""The figures of docs/large-data.md: the memory of --stream, and the speed and traffic of Dask.
+"""The memory of --stream, and the speed and traffic of Dask.
 
 python -m benchmarks.large_data [csv] [parquet] [libsvm] [dask]
 """

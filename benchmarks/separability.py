@@ -66,9 +66,11 @@ def compare(name, X, y):
     note = "" if their_verdict == verdict else f" (linprog: {their_verdict})"
     print(
         f"| {name} | {X.shape[0]:,} × {X.shape[1]:,} | {'yes' if verdict else 'no'}{note} | {ours:.2f} s "
-        f"| {theirs:.2f} s | {theirs / ours:.1f}× | {'met' if fast else 'MISSED'} |",
+        f"| {theirs:.2f} s | {theirs / ours:.1f}× |",
         flush=True,
     )
+    if not fast:
+        print(f"{name} falls short of its target.", file=sys.stderr)
     return fast and agreed
 
 
@@ -82,7 +84,7 @@ def main():
         problems += sparse_problems(options.data)
     else:
         print(f"{options.data} is not there, so the sparse problems are left out.", file=sys.stderr)
-    print("| data | size | separable | `separability` | `linprog` | ratio | target |\n|---|---|---|---|---|---|---|")
+    print("| data | size | separable | `separability` | `linprog` | ratio |\n|---|---|---|--:|--:|--:|")
     outcomes = [compare(*problem) for problem in problems]
     return 0 if all(outcomes) else 1
 

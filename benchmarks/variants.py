@@ -1,4 +1,4 @@
-"""Held-out accuracy and training time of each variant: the table of docs/variants.md.
+"""Held-out accuracy of each variant, for docs/variants.md, and the time that a pocket takes.
 
 python -m benchmarks.variants
 """

@@ -1,9 +1,10 @@
-"""Run the cases, and print their figures as Markdown tables."""
+"""Run the cases, and print their figures as Markdown tables. What falls short of its target goes to standard error."""
 
 import argparse
 import compileall
 import os
 import platform
+import sys
 from importlib.metadata import version
 
 import rosenblatt
@@ -30,18 +31,23 @@ def main():
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {libraries}\n")
 
     compileall.compile_dir(rosenblatt.__path__[0], quiet=1)  # As an install does, which an editable one leaves out.
-    bars = []
-    print("| case | contender | time | against ours | target | accuracy | peak memory |\n|---|---|--:|--:|--:|--:|--:|")
+    bars, shortfalls = [], []
+    print("| case | contender | time | against ours | accuracy | peak memory |\n|---|---|--:|--:|--:|--:|")
     for title, contenders in _results(CONTESTS, options.cases):
         for contender in contenders:
             times = ratio(contenders[0], contender)
             print(_line(title if contender is contenders[0] else "", contender, times), flush=True)
             if contender.target:
-                peer = "" if contender.name == "scikit-learn" else f" ({contender.name})"
-                bars.append((title + peer, times, contender.target))
-    print("\n| cost | measured | at most |\n|---|--:|--:|")
+                bars.append((title if contender.name == "scikit-learn" else f"{title} ({contender.name})", times))
+                if times < contender.target:
+                    shortfalls.append(f"{bars[-1][0]}: {times:.2f}×, where the target is {contender.target}×")
+    print("\n| cost | measured |\n|---|--:|")
     for title, figure, bound, unit in _results(BOUNDS, options.cases):
-        print(f"| {title} | {figure:.3g}{unit} | {bound}{unit}{', missed' * bool(figure > bound)} |", flush=True)
+        print(f"| {title} | {figure:.3g}{unit} |", flush=True)
+        if figure > bound:
+            shortfalls.append(f"{title}: {figure:.3g}{unit}, where the bound is {bound}{unit}")
+    for line in shortfalls:
+        print(line, file=sys.stderr)
     if options.chart and bars:
         chart.draw(bars, options.chart)
 
@@ -56,13 +62,12 @@ def _results(cases, chosen):
 
 
 def _line(title, contender, times):
-    seconds, target, peak = contender.seconds, contender.target, contender.peak
+    seconds, peak = contender.seconds, contender.peak
     cells = [
         title,
         contender.name,
         f"{seconds:.3g} s" if seconds > 0.005 else f"{seconds * 1e6:,.1f} µs",
         "" if title else f"{times:.2f}×" if times < 10 else f"{times:.1f}×",
-        f"{target}×{', missed' * bool(times < target)}" if target else "",
         f"{contender.accuracy(contender.result):.1%}" if contender.accuracy else "",
         "" if peak is None or contender.calls > 1 else f"{peak / 1e6:,.0f} MB",
     ]

@@ -6,21 +6,19 @@ from matplotlib.figure import Figure
 
 
 def draw(bars, path):
-    """`bars` holds a title, a ratio and its target for each."""
-    titles, ratios, targets = zip(*bars, strict=True)
+    """`bars` holds a title and a ratio for each."""
+    titles, ratios = zip(*bars, strict=True)
     figure = Figure(figsize=(8.5, 1.2 + 0.27 * len(bars)), layout="constrained")
     ax = figure.subplots()
-    ax.barh(titles, [ratio - 1 for ratio in ratios], left=1, color="#56B4E9", label="measured")
-    ax.scatter(targets, titles, marker="|", s=130, color="black", label="target", zorder=3)
-    for at, (ratio, target) in enumerate(zip(ratios, targets, strict=True)):
-        ax.text(max(ratio, target) * 1.06, at, f"{ratio:.1f}×", va="center", fontsize=9)
-    ax.set(xscale="log", xlim=(min(1, *ratios), 1.6 * max(ratios)), ylim=(len(bars) - 0.4, -0.6))
+    ax.barh(titles, [ratio - 1 for ratio in ratios], left=1, color="#56B4E9")
+    for at, ratio in enumerate(ratios):
+        ax.text(max(ratio, 1) * 1.06, at, f"{ratio:.1f}×", va="center", fontsize=9)
+    ax.set(xscale="log", xlim=(min(1, 0.9 * min(ratios)), 1.6 * max(ratios)), ylim=(len(bars) - 0.4, -0.6))
     ticks = [tick for tick in (1, 2, 5, 10, 20, 50, 100) if tick < 1.6 * max(ratios)]
     ax.set_xticks(ticks, [f"{tick}×" for tick in ticks])
     ax.minorticks_off()
     ax.set_xlabel("Speed against scikit-learn, or the peer named")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(loc="upper right", frameon=False)
     figure.savefig(path, dpi=110)
 
 
@@ -36,7 +34,7 @@ def heat_map(cells, rows, widths, path):
             line, column, ratio = rows.index(cell.rows), widths.index(cell.width), getattr(cell, method)
             ratios[line, column] = ratio
             decimals = 0 if ratio >= 9.95 else 1 if ratio >= 0.1 else 2
-            text = f"{ratio:.{decimals}f}" + "*" * (method == "fit" and cell.only_we_converge)
+            text = f"{ratio:.{decimals}f}" + ("*" if method == "fit" and cell.only_we_converge else "")
             ax.text(column, line, text, ha="center", va="center", color="black" if 1 / 8 < ratio < 8 else "white")
         image = ax.imshow(ratios, cmap="RdBu", norm=LogNorm(1 / 32, 32), aspect="auto")
         ax.set_title(f"{method}\n{kind}", fontsize=9.5)

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+ENOUGH_SECONDS = 8  # of one contender. A run that is long enough evens out the noise by itself.
+
 # A process inherits the peak memory of the one that starts it, so a small one stands in between.
 LAUNCHER = """
 import resource, subprocess, sys, tempfile, time
@@ -58,19 +60,19 @@ class Contender:
 
 
 def compete(ours, *others):
-    """Run all in turn. Ours has a first run that is not counted, in which it compiles."""
+    """Run all in turn, each until it has had its rounds or its seconds. Ours has a first run that is not counted."""
     ours.run()
     ours.times.clear()
     for number in range(max(contender.rounds for contender in (ours, *others))):
         for contender in (ours, *others):
-            if number < contender.rounds:
+            if number < contender.rounds and sum(contender.times) < ENOUGH_SECONDS:
                 contender.run()
     return [ours, *others]
 
 
 def ratio(ours, other):
-    """How many times as long the other takes: the median over the rounds."""
-    return statistics.median(b / other.calls / (a / ours.calls) for a, b in zip(ours.times, other.times, strict=False))
+    """How many times as long the other takes, by the median of each."""
+    return other.seconds / ours.seconds
 
 
 def process(words):

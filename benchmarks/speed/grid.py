@@ -1,6 +1,6 @@
 """Default `fit` and `predict` beside scikit-learn's, over a grid of shapes, as a heat map.
 
-python -m benchmarks.speed.grid [--chart FILE] [--classes 2]
+python -m benchmarks.speed.grid [--chart FILE] [--classes 2] [--most-values N]
 """
 
 import argparse
@@ -73,13 +73,13 @@ def measure(kind, rows, width):
     return Cell(kind, rows, width, fit, predict, gain, ours.converged_ and theirs.score(X, y) < 1)
 
 
-def cells(kind):
+def cells(kind, most_values):
     for width in (20, 2000):  # These compile. Sparse rows have two layouts of the weights.
         X, y, _, _ = problem(kind, 100, width)
         Perceptron().fit(X, y).predict(X)
         Perceptron().fit(X[:5], np.arange(5) % kind.classes).predict(X[:1])
     for rows, width in product(ROWS, WIDTHS):
-        if rows * values_in_row(kind, width) <= MOST_VALUES:
+        if rows * values_in_row(kind, width) <= most_values:
             yield measure(kind, rows, width)
 
 
@@ -106,6 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--chart", help="draw the heat map in this file")
     parser.add_argument("--classes", type=int, nargs="+", default=[2, 10])
+    parser.add_argument("--most-values", type=int, default=MOST_VALUES, help="leave out the cells that store more")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     kinds = [Kind(*kind) for kind in product(options.classes, (False, True), (False, True))]
@@ -113,7 +114,7 @@ def main():
     print("|---|" + "--:|" * 8)
     found = []
     for kind in kinds:
-        found += (group := list(cells(kind)))
+        found += (group := list(cells(kind, options.most_values)))
         print(_summary(kind, group), flush=True)
     print(_summary("all", found))
     if options.chart:

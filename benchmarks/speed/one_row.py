@@ -28,7 +28,7 @@ def one_row():
             contenders = (
                 _calling("Rosenblatt", getattr(us, method), given),
                 _calling("scikit-learn", getattr(them, method), given, target),
-                _calling("river", theirs, given_to_river),
+                _calling("river", theirs, given_to_river, 0.7 if method == "partial_fit" else None),
             )
             yield f"{method}, one row of {width}", compete(*contenders)
 

@@ -89,8 +89,13 @@ def write_mixed(path, rows):
 
 def write_libsvm(path, X, y, after_label=""):
     """Two classes. Vowpal Wabbit's format differs by a bar after the label."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     with open(path, "w") as file:
-        for row, label in enumerate(y):
-            part = slice(*X.indptr[row : row + 2])
-            pairs = " ".join(map("{}:{}".format, (X.indices[part] + 1).tolist(), X.data[part].tolist()))
-            file.write(f"{2 * label - 1}{after_label} {pairs}\n")
+        for start in range(0, len(y), 50_000):
+            rows, labels = X[start : start + 50_000], 2 * y[start : start + 50_000] - 1
+            columns, values = (pa.array(part).cast(pa.string()) for part in (rows.indices + 1, rows.data))
+            pairs = pa.ListArray.from_arrays(rows.indptr, pc.binary_join_element_wise(columns, values, ":"))
+            lines = pc.binary_join(pairs, " ").to_pylist()
+            file.writelines(f"{label}{after_label} {line}\n" for label, line in zip(labels, lines, strict=True))

@@ -47,7 +47,7 @@ def adult():
     table = problems.shared("tables/adult.data")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield from _train_and_predict("adult.data", table, "none", folder, (1, 1.5), rounds=5)
+        yield from _train_and_predict("adult.data", table, "none", folder, (1.5, 1.5), rounds=5)
         with table.open() as lines:
             (folder / "ten.csv").write_text("".join(islice(lines, 10)))
         ours = Contender("Rosenblatt", [ROSENBLATT, "predict", folder / "ours", folder / "ten.csv"])
@@ -59,7 +59,7 @@ def mixed():
     with tempfile.TemporaryDirectory() as name:
         table = Path(name) / "mixed.csv"
         problems.write_mixed(table, 1_000_000)
-        yield from _train_and_predict("1,000,000 × 41 mixed columns", table, "header", Path(name), (3, 3), rounds=1)
+        yield from _train_and_predict("1,000,000 × 41 mixed columns", table, "header", Path(name), (4, 3), rounds=1)
 
 
 def _train_and_predict(title, table, header, folder, targets, rounds):
