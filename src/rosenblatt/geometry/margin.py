@@ -24,13 +24,13 @@ AGREEMENT = 1e-6  # between the bounds, relative
 _NEGLIGIBLE = AGREEMENT / 100
 
 
-class Measures(NamedTuple):
+class RadiusAndMargin(NamedTuple):
     radius: float
     margin: float | None = None
     weights: np.ndarray | None = None  # of the plane that has this margin, with the intercept last
 
 
-def measure(X: Matrix, signs: np.ndarray, fit_intercept: bool, budget: Budget) -> Measures:
+def measure(X: Matrix, signs: np.ndarray, fit_intercept: bool, budget: Budget) -> RadiusAndMargin:
     """R and, if the budget and float64 allow, γ, of rows that are known to be separable."""
     Z = matrices.extended(X, fit_intercept)
     factor = float(power_of_two_below_one(matrices.largest(Z)))
@@ -39,8 +39,8 @@ def measure(X: Matrix, signs: np.ndarray, fit_intercept: bool, budget: Budget) -
     with suppress(OutOfWork):
         for solution in _solutions(Z, budget):
             if margin := _proven_margin(Z, solution, budget):
-                return Measures(radius, margin / factor, solution.weights * factor)
-    return Measures(radius)
+                return RadiusAndMargin(radius, margin / factor, solution.weights * factor)
+    return RadiusAndMargin(radius)
 
 
 def _solutions(Z: Matrix, budget: Budget) -> Iterator[Solution]:
