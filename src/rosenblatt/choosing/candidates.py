@@ -26,6 +26,7 @@ _PAIRS = (2, 8)
 _GAMMAS = (0.3, 1, 3, 10)  # over the summed variance of the features
 _SMALL, _LARGE, _KERNEL = 2, 6, 1000  # what a step adds to the complexity
 _KERNEL_ROWS = 5_000  # With more, kernels are first tried on this many.
+_MOST_COLUMNS = 1_000  # Without `tune`, a wider table gets a plane.
 _MOST_VALUES = 2**27  # of the features of all the rows, with knots
 _MOST_KNOT_WORK = 3e8  # of an epoch on the sample, without `tune`
 
@@ -34,7 +35,8 @@ def run(search: Search, first: Options) -> Search:
     """Take every step that the request leaves open, from a plane with the `first` options."""
     request = search.request
     search.attempt([with_margin(search, first)])
-    for choice, step in _STEPS:
+    is_wide = len(search.sample.statistics.columns) > _MOST_COLUMNS and not request.tune
+    for choice, step in () if is_wide else _STEPS:
         if search.attempts and request.may_choose(choice, search.rows(first).totals):
             step(search)
     return search
