@@ -3,6 +3,7 @@
 An option that was given holds for every candidate, and rules out those that it does not go with.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -24,7 +25,7 @@ _MANY_EPOCHS = 50
 _KNOTS = (4, 14)
 _PAIRS = (2, 8)
 _GAMMAS = (0.3, 1, 3, 10)  # over the summed variance of the features
-_SMALL, _LARGE, _KERNEL = 2, 6, 1000  # what a step adds to the complexity
+_SMALL, _LARGE = 2, 6  # what a step adds to the complexity
 _KERNEL_ROWS = 5_000  # With more, kernels are first tried on this many.
 _MOST_COLUMNS = 1_000  # Without `tune`, a wider table gets a plane.
 _MOST_VALUES = 2**27  # of the features of all the rows, with knots
@@ -42,21 +43,22 @@ def run(search: Search, first: Options) -> Search:
     return search
 
 
-def with_margin(search: Search, options: Options, complexity: int = 0, width: float | None = None) -> Candidate:
+def with_margin(search: Search, options: Options, complexity: float = 0, width: float | None = None) -> Candidate:
     """A candidate whose margin, if that is open, is `width` times the mean of x·x, in steps of the rows' weight."""
     request, totals = search.request, search.rows(options).totals
     kernel, step = options.get("kernel", request.arguments.get("kernel", "linear")), request.step(totals)
     if "margin" not in request.open or kernel == "poly":
         return Candidate(options, complexity)
     if kernel == "rbf":
-        return Candidate(options | {"margin": rounded(step / 2)}, complexity)
+        width = width or 0.5  # K(x, x) is 1.
+        return Candidate(options | {"margin": rounded(width * step)}, complexity, width)
     # Nearly any texts can be separated, so a narrow margin is met at once, and the rest is learnt by heart.
     width = width or (_WIDTH if totals.rows >= LEAST_ROWS or _is_text(search) else 1)
     margin = width * step * totals.squares / max(totals.rows, 1)
     return Candidate(options | {"margin": rounded(margin)}, complexity, width)
 
 
-def _building_on(search: Search, base: Attempt, complexity: int, **options: object) -> Candidate:
+def _building_on(search: Search, base: Attempt, complexity: float, **options: object) -> Candidate:
     width = base.candidate.width / 4 if _is_slow(base) else base.candidate.width
     return with_margin(search, base.candidate.options | options, base.candidate.complexity + complexity, width)
 
@@ -132,7 +134,6 @@ def _pairs(search: Search) -> None:
     sample, best = search.sample, search.best()
     if len(sample.statistics.columns) < 2:
         return
-    # The errors on the training rows, since those on the held-out rows would flatter the pairs that they suggest.
     rows, outcome = search.rows(best.candidate.options), best.curve.best()
     trainer = rows.trainer(silent(search.request.arguments_for(best.candidate.options, rows)), search.request.start)
     trainer.train_to(outcome.stage.epochs or None)
@@ -141,19 +142,16 @@ def _pairs(search: Search) -> None:
     calibration = calibrate(scores, best.curve.trials.labels, best.curve.trials.weights, np.zeros(len(rows.classes)))
     errors = np.eye(len(rows.classes))[sample.labels] - calibration.probabilities(classifier.scores(rows.block.X))
     found = ranked_pairs(sample.statistics, sample.encoding(best.candidate.options), sample.table, errors)
-    search.attempt(
-        [
-            _building_on(search, best, _LARGE, pairs=found[:count])
-            for count in sorted({min(len(found), n) for n in _PAIRS} - {0})
-        ]
-    )
+    price = 2 * math.log(len(sample.statistics.columns))  # what the best of so many pairs gains by chance
+    counts = sorted({min(len(found), count) for count in _PAIRS} - {0})
+    search.attempt([_building_on(search, best, count * price, pairs=found[:count]) for count in counts])
 
 
 def _margins(search: Search) -> None:
     """A narrower margin where many epochs were needed, and a wider one where few were."""
     best, tune = search.best(), search.request.tune
     (options, complexity, width), stage = best.candidate, best.curve.best().stage
-    if tune or not (_is_text(search) or stage.converged):
+    if width and (tune or not (_is_text(search) or stage.converged)):
         factors = [1 / 4, 4] if tune else [1 / 4] if _is_slow(best) else [4] if 0 < stage.epochs <= 2 else []
         search.attempt([with_margin(search, options, complexity + (factor > 1), factor * width) for factor in factors])
 
@@ -180,9 +178,12 @@ def _kernels(search: Search) -> None:
     means = np.asarray(X.mean(axis=0)).ravel()
     spread = rows.totals.squares / rows.totals.rows - means @ means if sparse.issparse(X) else X.var(axis=0).sum()
     gammas = [rounded(factor / (max(spread, 0.0) or 1.0)) for factor in _GAMMAS]
-    search.screen(
-        [with_margin(search, options | {"gamma": each}, 0 if given else _KERNEL) for each in gammas], _KERNEL_ROWS
-    )
+    complexity = 0 if given else search.best().candidate.complexity + _SMALL
+    search.screen([with_margin(search, options | {"gamma": each}, complexity) for each in gammas], _KERNEL_ROWS)
+    kernels = [each for each in search.attempts if "gamma" in each.candidate.options and each.candidate.width]
+    if kernels:
+        best = min(kernels, key=lambda each: each.curve.best().losses.mean()).candidate
+        search.attempt([with_margin(search, best.options, complexity, 4 * best.width)])
 
 
 def _is_text(search: Search) -> bool:

@@ -48,7 +48,7 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
         curve = search.best().curve if search.attempts else None
     elif request.calibrates and (curve := curve_of(options, rows, request)):
         stage("Trying on held-out rows")
-        curve.follow(chooses, work, most_work(request), trainer.train_to if side_by_side else None)
+        curve.follow(chooses, work, most_work(options, request), trainer.train_to if side_by_side else None)
     measures = curve is not None and request.gives_figure(totals)
     epochs = epochs_for(curve.best().stage, work) if curve and chooses else None
 

@@ -16,16 +16,15 @@ from rosenblatt.choosing.splits import Keys
 from rosenblatt.threads import in_threads
 from rosenblatt.training.progress import stage
 
-MOST_WORK = 3e10  # of a candidate's trials, in multiplications
-_USUAL_WORK = 1e8  # without `tune` or a kernel
+MOST_WORK = 3e10  # of the trials of a candidate in dual form, in multiplications
+_USUAL_WORK = 1e8  # in primal form
 _WORTH_THREADS = 1e6  # multiplications in an epoch
 _LEAST_GAIN = 0.005  # of the log loss
-_MOST_PRICE = 8
 
 
 class Candidate(NamedTuple):
     options: Options  # of `train`, that give it directly
-    complexity: int = 0  # how much log-likelihood of the held-out rows it must gain, beside another's
+    complexity: float = 0  # how much log-likelihood of the held-out rows it must gain, beside another's
     width: float = 0  # of the margin, over the mean of x·x, if it is open
 
 
@@ -72,7 +71,9 @@ class Search:
             return None
         chooses, dual = self.request.may_choose("epochs", rows.totals), is_dual(candidate.options, self.request)
         return Attempt(
-            candidate, curve.follow(chooses, rows.totals.work(dual), most_work(self.request)), rows.totals.rows
+            candidate,
+            curve.follow(chooses, rows.totals.work(dual), most_work(candidate.options, self.request)),
+            rows.totals.rows,
         )
 
     def screen(self, candidates: Sequence[Candidate], most_rows: int) -> None:
@@ -94,7 +95,7 @@ class Search:
         for other in others:
             standing, challenge = (each.curve.best(rows).losses[rows] for each in (winner, other))
             gain, noise = excess(standing, challenge)
-            price = min(other.candidate.complexity - winner.candidate.complexity, _MOST_PRICE)
+            price = other.candidate.complexity - winner.candidate.complexity
             if gain > (max(price / len(standing), noise, _LEAST_GAIN * standing.mean()) if price else 0):
                 winner = other
         return winner
@@ -106,8 +107,8 @@ class Search:
         )
 
 
-def most_work(request: Request) -> float:
-    return MOST_WORK if request.tune or "kernel" in request.arguments else _USUAL_WORK
+def most_work(options: Options, request: Request) -> float:
+    return MOST_WORK if is_dual(options, request) else _USUAL_WORK * (5 if request.tune else 1)
 
 
 def is_dual(options: Options, request: Request) -> bool:

@@ -52,7 +52,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
     count, table = len(dataset.y), CachedTable(dataset.X)
     statistics = setup.statistics(dataset.schema).add(table)
     labels = class_numbers(dataset.y, as_array(dataset.schema.classes))
-    if (share := sampling.share_for(np.bincount(labels))) < 1:
+    if (share := sampling.share_for(np.bincount(labels), setup.choice.tune)) < 1:
         part = dataset.only(sampling.drawn(0, count, share, setup.seed))
         sample = Sample(part, statistics, setup.plain, count)
     else:
