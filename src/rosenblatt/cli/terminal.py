@@ -1,6 +1,7 @@
 """Writing for a person: results to standard output, notices to standard error, and users' text as mere text."""
 
 import json
+import shlex
 import sys
 import warnings
 from collections import Counter
@@ -22,7 +23,10 @@ def as_flag(name: str, *value: object) -> str:
     flag = name.replace("_", "-")
     if not value or value[0] is True:
         return f"--{flag}"
-    return f"--no-{flag}" if value[0] is False else f"--{flag} {'none' if value[0] is None else value[0]}"
+    if value[0] is False:
+        return f"--no-{flag}"
+    text = "none" if value[0] is None else str(value[0])
+    return f"--{flag} {shlex.quote(text) if len(text.split()) > 1 else text}"
 
 
 def say(lines: Iterable[str]) -> None:

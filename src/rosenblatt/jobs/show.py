@@ -160,7 +160,7 @@ def _decimals(ranking: Ranking) -> int:
 
 
 def _sketch(curve: ColumnCurve, plane: int) -> str:
-    """The curve in characters, with the knots evenly spaced so that each character stands for about as many rows."""
+    """The curve in characters, with its points evenly spaced, so that a few far values do not take all the room."""
     scores = curve.scores[plane]
     heights = np.interp(np.linspace(0, len(scores) - 1, _CURVE_WIDTH), np.arange(len(scores)), scores)
     levels = (heights - curve.scores.min()) / (np.ptp(curve.scores) or 1) * (len(_BLOCKS) - 1)
