@@ -27,21 +27,30 @@ def start_up(model):
     )
 
 
-def one_record(model, table, columns):
-    """The gaps are filled beforehand, so that river needs no step for them."""
-    records = table[columns].fillna({"Age": 30.0, "Embarked": "S", "Cabin": ""}).to_dict("records")
+def river_pipeline(records, labels, drop_zeros):
     scaled = compose.Select(*NUMBERS) | preprocessing.StandardScaler()
-    one_hot = (
-        compose.Select(*(name for name in columns if table[name].dtype.kind == "O")) | preprocessing.OneHotEncoder()
-    )
-    peer = (scaled + one_hot) | linear_model.Perceptron()
-    for record, label in zip(records, table["Survived"], strict=True):
-        peer.learn_one(record, label == 1)
-    predictors = {"predict_one": rosenblatt.Model.load(model).predict_one, "river": peer.predict_one}
+    texts = compose.Select(*(name for name, value in records[0].items() if isinstance(value, str)))
+    pipeline = (scaled + (texts | preprocessing.OneHotEncoder(drop_zeros=drop_zeros))) | linear_model.Perceptron()
+    for record, label in zip(records, labels, strict=True):
+        pipeline.learn_one(record, label == 1)
+    return pipeline
+
+
+def one_record(model, table, columns):
+    """The gaps are filled beforehand, so that river needs no step for them.
+
+    With all the columns, river takes a name for one category, where the model splits it into n-grams.
+    """
+    records = table[columns].fillna({"Age": 30.0, "Embarked": "S", "Cabin": ""}).to_dict("records")
+    models = {
+        "predict_one": rosenblatt.Model.load(model),
+        "river": river_pipeline(records, table["Survived"], drop_zeros=False),
+        "river with drop_zeros": river_pipeline(records, table["Survived"], drop_zeros=True),
+    }
     return compete(
         *(
-            Contender(name, lambda predict=predict: list(map(predict, records)), calls=len(records), rounds=15)
-            for name, predict in predictors.items()
+            Contender(name, lambda each=each: list(map(each.predict_one, records)), calls=len(records), rounds=15)
+            for name, each in models.items()
         )
     )
 
@@ -57,9 +66,10 @@ def main():
             ("all columns", list(table.columns.drop("Survived"))),
         ):
             rosenblatt.train(table[[*columns, "Survived"]], output=(model := Path(folder, "model.npz")))
-            for ours, peer in start_up(model), one_record(model, table, columns):
-                times = " | ".join(f"{each.seconds * 1000:.3g} ms" for each in (ours, peer))
-                print(f"| {ours.name} beside {peer.name}, {title} | {times} | {1 / ratio(ours, peer):.2f} |")
+            for ours, *peers in start_up(model), one_record(model, table, columns):
+                for peer in peers:
+                    times = " | ".join(f"{each.seconds * 1000:,.4g} ms" for each in (ours, peer))
+                    print(f"| {ours.name} beside {peer.name}, {title} | {times} | {1 / ratio(ours, peer):.2f} |")
 
 
 if __name__ == "__main__":

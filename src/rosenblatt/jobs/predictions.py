@@ -37,7 +37,7 @@ class Thresholds(NamedTuple):
         for name, value in self._asdict().items():
             if value is None:
                 continue
-            if isinstance(value, bool) or not (isinstance(value, Real) and 0 <= value <= 1):
+            if isinstance(value, bool) or not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise InputError(f"{argument(name)} is a probability, from 0 to 1, but is {value!r}.")
             if name == "threshold" and (count := len(model.classes)) != 2:
                 raise InputError(

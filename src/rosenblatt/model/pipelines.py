@@ -43,7 +43,8 @@ def parts_of(model: Pipeline | BasePerceptron) -> Parts:
 def estimator_from(parts: Parts) -> Pipeline | BasePerceptron:
     """The estimator, behind its encoder if it has one."""
     estimator = estimator_of(parts.classifier)
-    if vars(estimator).pop("_sparsified", False):
+    if hasattr(estimator, "_sparsified"):
+        del estimator._sparsified
         estimator.sparsify()
     if parts.encoding is None:
         return estimator

@@ -48,8 +48,8 @@ class RecordScorer:
     def label(self, record: Record) -> Label:
         scores = self._scores(record)
         if len(scores) > 1:
-            return self._classes[scores.index(max(scores))]  # type: ignore[no-any-return]
-        return self._classes[-1 if scores[0] >= 0 else 0]  # type: ignore[no-any-return]
+            return self._classes[scores.index(max(scores))]
+        return self._classes[-1 if scores[0] >= 0 else 0]
 
     def probabilities(self, record: Record) -> dict[Label, float]:
         if "temperature_" not in self._attributes:

@@ -1,4 +1,4 @@
-"""The models behind the files in format_1/, one for each kind of content.
+"""The models behind the files in format_1/ and the later folders, one for each kind of content.
 
 When the format gets a new version, `python -m tests.model.file.samples` writes its files to a folder of their own. The
 files of a version that has been released are never written again.
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rosenblatt import DualPerceptron, Perceptron, save
+from rosenblatt import DualPerceptron, Model, Perceptron, save
 from rosenblatt.cli.app import main
 from rosenblatt.model.file.archive import VERSION
 
@@ -36,6 +36,12 @@ ROWS = [
 FILES = {
     "table.csv": "id;weight;colour;review;grade\n"
     + "".join(";".join("" if cell is None else str(cell).replace(".", ",") for cell in row) + "\n" for row in ROWS),
+    "orders.csv": "placed,sent,amount,lid,note,late\n"
+    + "".join(
+        f"2024-0{row % 3 + 1}-{row % 9 + 10},2024-04-{row * 7 % 19 + 10},{(row % 60 + 1) ** (7 if row == 59 else 1)},"
+        f"{['red', 'tan'][row % 2]},{ROWS[row % 5][3]},{['no', 'yes'][row * 7 % 19 > 12]}\n"
+        for row in range(80)
+    ),
     "rows.libsvm": "".join(
         f"{label + 1} " + " ".join(f"{index}:{value:g}" for index, value in enumerate(row) if value) + "\n"
         for row, label in zip(X, THREE, strict=True)
@@ -44,6 +50,7 @@ FILES = {
 _PLAIN = "--textbook --scale --margin 0.37 --epochs 3"
 COMMANDS = {
     "table": f"table.csv --positive a --text review {_PLAIN}",
+    "orders": "orders.csv --text note --pairs amount*lid --knots 2 --tails log --threshold 0.3 --epochs 3",
     "libsvm": f"rows.libsvm --multiclass joint {_PLAIN}",
 }
 
@@ -73,6 +80,10 @@ def estimators():
 def write(folder):
     for name, model in estimators().items():
         save(model, folder / f"{name}.npz")
+    learner = Model()
+    for _, weight, colour, review, grade in ROWS:
+        learner.learn_one({"weight": weight, "colour": colour, "review": review}, grade)
+    learner.save(folder / "learning.npz")
     with tempfile.TemporaryDirectory() as scratch:
         for name, command in COMMANDS.items():
             data, *options = command.split()

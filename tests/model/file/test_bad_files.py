@@ -235,11 +235,13 @@ def spoilt(name):
             yield (entry, wrong), header, arrays | {entry: wrong}
 
 
-@pytest.mark.parametrize("name", ["average", "penalty", "poly", "precomputed", "joint-vote", "table", "libsvm"])
+@pytest.mark.parametrize(
+    "name", ["average", "penalty", "poly", "precomputed", "joint-vote", "table", "libsvm", "orders"]
+)
 @pytest.mark.slow
 def test_a_file_with_any_one_entry_wrong_is_refused_or_can_be_used(bad, tmp_path, monkeypatch, name):
     data = tmp_path / "data"
-    data.write_text(samples.FILES["rows.libsvm" if name == "libsvm" else "table.csv"], encoding="utf-8")
+    data.write_text(samples.FILES[samples.COMMANDS.get(name, "table.csv").split()[0]], encoding="utf-8")
     for change, header, arrays in spoilt(name):
         # The archive itself is sound in all of these, and writing thousands would be slow.
         monkeypatch.setattr(archive, "read", lambda _, h=header, a=arrays: (json.loads(json.dumps(h)), a))

@@ -148,7 +148,7 @@ def _corners(plan: PairPlan, coef: np.ndarray, among: np.ndarray | None) -> list
     features = np.kron(first, second)
     effects = (features - typical_features(plan)) @ coef.T
     shares = np.outer(_shares(plan.first), _shares(plan.second)).ravel()
-    allowed = np.ones(len(features), bool) if among is None else ~features[:, ~among].any(axis=1)
+    allowed = np.ones(len(features), bool) if among is None else np.count_nonzero(features[:, ~among], axis=1) == 0
     order = np.argsort(-np.abs(effects).max(axis=1) * np.sqrt(shares), kind="stable")
     both = [f"{name} × {other}" for name in names for other in other_names]
     return [(both[at], effects[at]) for at in order[allowed[order]][:20]]

@@ -28,8 +28,7 @@ def typed(parent: dict[str, Any], name: str, kind: Any) -> Any:
     """An entry of the header, which must fit an annotation such as `list[str] | None`."""
     for choice in get_args(kind) if isinstance(kind, UnionType) else [kind]:  # msgspec takes no union of two lists.
         with suppress(msgspec.ValidationError):
-            msgspec.convert(parent[name], choice)
-            return parent[name]
+            return msgspec.convert(parent[name], choice)
     raise ValueError(f"the entry {name} is not valid")
 
 

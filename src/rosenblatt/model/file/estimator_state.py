@@ -46,7 +46,7 @@ class _Findings(Struct):
     importance_basis: str | None
 
 
-class _Entries(Struct):
+class _PerceptronEntries(Struct):
     type: Literal["Perceptron", "DualPerceptron"]
     arguments: dict[str, Any]
     classes: list[Scalar] | None
@@ -87,7 +87,7 @@ def restore(state: dict[str, Any], arrays: Arrays, is_learning: bool) -> Classif
 
     Only a model that `is_learning` may have seen a single class, or no feature yet.
     """
-    entries = msgspec.convert(state, _Entries)
+    entries = msgspec.convert(state, _PerceptronEntries)
     is_dual, width = entries.type == "DualPerceptron", entries.n_features
     # Their values are left for `fit` to check: a later release that allows fewer must still open the file.
     given = {name: restore_argument(name, value) for name, value in entries.arguments.items()}

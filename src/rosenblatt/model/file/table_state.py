@@ -20,7 +20,7 @@ from rosenblatt.reading.values import FIRST, LATEST
 _annotations: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 
-class _Entries(Struct):
+class _EncoderEntries(Struct):
     parameters: dict[str, Scalar | list[str | int] | None]
     named: bool
     keep_case: bool
@@ -31,7 +31,7 @@ class _Entries(Struct):
 
 def restore_encoding(state: dict[str, Any], arrays: Arrays) -> Encoding:
     """It takes its arrays out of `arrays`, and a fault raises one of `entries.FAULTS`."""
-    entries = msgspec.convert(state, _Entries)
+    entries = msgspec.convert(state, _EncoderEntries)
     text, sizes = take(arrays, "values", (None,), "u"), take_floats(arrays, "sizes", (None,))
     ends, counts = (take_integers(arrays, name, (None,)) for name in ("value_ends", "value_counts"))
     length = len(text.tobytes().decode(errors="surrogatepass"))
@@ -52,13 +52,15 @@ def restore_schema(stored: dict[str, Any]) -> Schema:
     require(schema.decimal in (None, "point", "comma") and schema.first_index in (None, 0, 1), "schema")
     require(FIRST <= schema.value_rule <= LATEST, "value_rule")
     require(len(schema.features) in (0, schema.width) and None not in schema.labels, "schema")
+    require(all(len(each) == 3 for each in schema.units) and all(schema.currencies), "units")
     require(schema.delimiter is None or len(schema.delimiter) == 1, "delimiter")
     return schema
 
 
 def _check_fields(record: Plan | Schema, unchecked: Sequence[str] = ()) -> None:
+    """A whole number in place of a float becomes one, since NumPy cannot hold a huge integer."""
     for field in fields(record):
         if isinstance(value := getattr(record, field.name), Plan):
             _check_fields(value)
         elif field.name not in unchecked:
-            typed(vars(record), field.name, _annotations(type(record))[field.name])
+            setattr(record, field.name, typed(vars(record), field.name, _annotations(type(record))[field.name]))
