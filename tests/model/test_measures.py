@@ -41,7 +41,7 @@ def test_the_figures_are_those_of_scikit_learn(n_classes, weighted, size):
     assert np.array(per_class) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("in_memory", [10, 10_000])
+@pytest.mark.parametrize("in_memory", [10, 100_000])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_ranking_of_two_classes(weighted, in_memory, monkeypatch):
     monkeypatch.setattr(ranked_scores, "ROWS_IN_MEMORY", in_memory)

@@ -8,8 +8,8 @@ import numpy as np
 
 from rosenblatt.reading.scratch import scratch_file, write_all
 
-ROWS_IN_MEMORY = 2**18
-_PIECE = 2**14
+ROWS_IN_MEMORY = 2**12
+_PIECE = 2**12
 
 
 class SortedScores(NamedTuple):
@@ -35,7 +35,7 @@ class SortedScores(NamedTuple):
 
 
 class RankedScores:
-    """Scores with their weights. Past `ROWS_IN_MEMORY` they wait in a scratch file.
+    """Scores with their weights. All but the latest block wait in a scratch file, once they pass `ROWS_IN_MEMORY`.
 
     A row is held as the complex number score + weight·i, since NumPy sorts those by their real part, and in place.
     """
@@ -45,15 +45,19 @@ class RankedScores:
         self._file: IO[bytes] | None = None
 
     def add(self, scores: np.ndarray, weights: np.ndarray) -> None:
+        if len(self._held) > 16 * ROWS_IN_MEMORY:
+            self._spill()
         self._held += np.column_stack([scores, weights]).astype(np.float64, copy=False).tobytes()
-        if self._file or len(self._held) > 16 * ROWS_IN_MEMORY:
-            self._file = self._file or self._scratch.enter_context(scratch_file())
-            write_all(self._file, bytes(self._held))
-            self._held.clear()
+
+    def _spill(self) -> IO[bytes]:
+        self._file = self._file or self._scratch.enter_context(scratch_file())
+        write_all(self._file, bytes(self._held))
+        self._held.clear()
+        return self._file
 
     def in_order(self) -> SortedScores:
         """It may be called once."""
-        rows = np.memmap(self._file, np.complex128, "r+") if self._file else np.frombuffer(self._held, np.complex128)
+        rows = np.memmap(self._spill(), np.complex128, "r+") if self._file else np.frombuffer(self._held, np.complex128)
         rows.sort()
         before = 0.0
         for start in range(0, len(rows), _PIECE):
