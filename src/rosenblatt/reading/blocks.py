@@ -19,12 +19,16 @@ from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.selection import Selection
 from rosenblatt.wording import quoted, spell
 
-_SUMMARY = re.compile(
-    r"\s*((grand |sub)?totals?|sum|summe|gesamt|合计|总计"
-    r"|averages?|avg\.?|mean|median|mittelwert|durchschnitt|平均值?)\s*:?\s*",
+_TOTAL = re.compile(
+    r"\s*((grand|sub|overall)[- ]?)?(total[es]?|totaal|total g[eé]n[eé]ral|sum|summe|gesamt(summe|ergebnis)?"
+    r"|итого|всего|[合总總小][计計]|합계|averages?|avg\.?|mean|median|mittelwert|durchschnitt|moyenne|promedio"
+    r"|среднее|平均[值値]?|평균)( ?\(.*\))?\s*:?\s*",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"\s*:?(-{3,}|={3,}):?\s*")
+# These may be names too, so they count only below a total, or in a row that has no class.
+_STATISTIC = re.compile(r"\s*(all|overall|count|m[eé]dia|(min|max)(imum)?|sd|std?\.? ?(dev)?)\s*:?\s*", re.IGNORECASE)
+_RULE = re.compile(r"\s*:?([-=_*.~—–])\1+:?\s*")
+_MOST_TOTALS = 8  # rows
 
 
 @dataclass
@@ -121,12 +125,11 @@ def _data_rows(table: Table, label: int | None, schema: Schema) -> Iterator[Cell
             codes, values = block.coded(label)
             rules = [at for at, cell in enumerate(values) if _RULE.fullmatch(cell)]
             for row in np.flatnonzero(np.isin(codes, rules)).tolist() if rules else ():
-                if _RULE.fullmatch(block.cell(0, row)) and _RULE.fullmatch(block.cell(len(table.names) // 2, row)):
+                if all(_RULE.fullmatch(block.cell(at, row)) for at in range(len(table.names))):
                     notice(f"{where} {block.lines[row]}: skipped a line that is drawn across the table.", kind="rule")
                     keep[row] = False
-        for row in [] if following or table.sparse else np.flatnonzero(keep)[:0:-1][:5].tolist():
-            if not _sums_up(table, [block, *filter(None, [before])], row, label, schema):
-                break
+        last = [] if following or table.sparse else np.flatnonzero(keep)[1:][-_MOST_TOTALS:].tolist()
+        for row in _totals(table, [block, *filter(None, [before])], last, label, schema):
             if label is None:
                 notice(f"{where} {block.lines[row]}: this looks like a row of totals, yet it is predicted.")
             else:
@@ -137,17 +140,27 @@ def _data_rows(table: Table, label: int | None, schema: Schema) -> Iterator[Cell
         before = block
 
 
-def _sums_up(table: Table, blocks: list[Cells], row: int, label: int | None, schema: Schema) -> bool:
-    """Whether a row begins with a word such as Total, or has that for its label, and is like no other in that."""
+def _totals(table: Table, blocks: list[Cells], last: list[int], label: int | None, schema: Schema) -> list[int]:
+    """Those of the last rows that begin with a word such as Total, or have it for a label, as no other row does."""
+    block, key, totals = blocks[0], schema.rule.key, []
 
-    def is_new(at: int) -> bool:
-        cell = blocks[0].cell(at, row)
-        return sum(int((block[at] == cell).sum()) for block in blocks) == 1
+    def is_new(at: int, row: int) -> bool:
+        return sum(int((each[at] == block.cell(at, row)).sum()) for each in blocks) == 1
 
-    first = next((at for at in range(len(table.names)) if not is_gap(blocks[0].cell(at, row))), 0)
-    named = [at for at in (first, label) if at is not None and _SUMMARY.fullmatch(str(blocks[0].cell(at, row)))]
-    if not any(map(is_new, named)) or label is None:
-        return any(map(is_new, named))
-    cell, key = blocks[0].cell(label, row), schema.rule.key
-    is_class = not is_gap(cell) and (key(cell) in map(key, schema.labels) or not is_new(label))
-    return not is_class or (label not in named and len(blocks[0].lines) >= 10)
+    for row in reversed(last):
+        first = next((at for at in range(len(table.names)) if not is_gap(block.cell(at, row))), 0)
+        cells = {at: str(block.cell(at, row)) for at in (first, label) if at is not None}
+        named = [at for at in cells if _TOTAL.fullmatch(cells[at]) or _STATISTIC.fullmatch(cells[at])]
+        if not any(is_new(at, row) for at in named):
+            break
+        sure = any(map(_TOTAL.fullmatch, cells.values()))
+        if label is not None:
+            cell = block.cell(label, row)
+            is_class = not is_gap(cell) and (key(cell) in map(key, schema.labels) or not is_new(label, row))
+            if is_class:
+                sure &= label not in named and len(block.lines) >= 10
+            else:
+                sure |= first in named and len(block.lines) >= 10
+        if sure:
+            totals = last[last.index(row) :]
+    return totals

@@ -47,11 +47,16 @@ def check_label(labeller: Labeller, sample: dict[str, np.ndarray], name: str) ->
 
 def _several_labels(cells: list[str]) -> str | None:
     """A cell that lists labels: each of its parts is a label too, or another cell has them in another order."""
-    parts = {cell: tuple(map(fold, re.split("[;,|]", cell))) for cell in cells if not is_number(cell)}
+    parts = {cell: _listed_labels(cell) for cell in cells if not is_number(cell)}
     orders = Counter(frozenset(each) for each in set(parts.values()))
-    alone = {fold(cell) for cell in cells}
+    alone = {fold(cell) for cell in cells} | {each[0] for each in parts.values() if len(each) == 1}
     lists = (cell for cell, each in parts.items() if len(set(each) - {""}) > 1)
     return next((cell for cell in lists if orders[frozenset(parts[cell])] > 1 or alone.issuperset(parts[cell])), None)
+
+
+def _listed_labels(cell: str) -> tuple[str, ...]:
+    """The parts of a;b, or of a list as pandas saves it."""
+    return tuple(fold(part.strip(" '\"")) for part in re.split("[;,|]", cell.strip("[]{}")))
 
 
 def notice_empty_rows(block: TypedBlock, schema: Schema, first: bool) -> None:

@@ -42,7 +42,7 @@ class ColumnTyper:
         self.knows_comma = schema.decimal == "comma"
         # Whether 7.006 may be taken for thousands, where the decimal mark is a comma.
         self.grouped = self.settled or schema.value_rule == FIRST or (schema.thousands and self.knows_comma)
-        self.units, self.signs = ({name: rest for name, *rest in each} for each in (schema.units, schema.currencies))
+        self.units, self.known = {name: unit for name, *unit in schema.units}, schema.known_units()
         self.spelled, self.numeric = set(schema.spelled), set(schema.numeric)
         self.unmet = set(new) - self.spelled - self.numeric
         self.valueless = self.unmet | self.numeric  # So far in this table. Only a column's first values give it a unit.
@@ -88,11 +88,10 @@ class ColumnTyper:
         unit = unit_of(cells) if name in self.valueless or name in self.units else None
         if unit and name in self.unmet and not names_amounts(unit[0], cells):
             unit = None
-        known = [*self.signs.get(name, []), *(["".join(self.units[name])] if name in self.units else [])]
-        if known and self.schema.value_rule > FIRST:
+        if name in self.known:
             other = unit and not (name in self.units and is_same(unit, self.units[name]))
             for cell in distinct(cells)[1] if other else signs_in(cells).values():
-                check_unit(f"{places(int(np.argmax(cells == cell)))}: ", name, str(cell), known)
+                check_unit(f"{places(int(np.argmax(cells == cell)))}: ", name, cell, self.known[name])
         if unit and name not in self.units:
             self.units[name] = unit
             advice = "Training had no unit there: check that it is the same."
@@ -171,7 +170,7 @@ class ColumnTyper:
 
     def _mind_signs(self, name: str, cells: np.ndarray, places: Places) -> None:
         found = signs_in(cells)
-        if name in self.new and name not in self.signs and any(found):
+        if name in self.new and name not in self.known and any(found):
             entry = next((each for each in self.schema.currencies if each[0] == name), None)
             if entry is None:
                 self.schema.currencies.append(entry := [name])

@@ -7,7 +7,7 @@ from typing import Any
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import in_order
-from rosenblatt.reading.values import LATEST, ValueRule
+from rosenblatt.reading.values import FIRST, LATEST, ValueRule
 
 
 @dataclass
@@ -64,6 +64,13 @@ class Schema:
     @property
     def rule(self) -> ValueRule:
         return ValueRule(self.decimal, self.keep_case, self.value_rule)
+
+    def known_units(self) -> dict[str, list[str]]:
+        """For each feature that had any, the units and signs that its numbers may come with."""
+        known = {name: signs for name, *signs in self.currencies}
+        for name, *unit in self.units:
+            known[name] = [*known.get(name, []), "".join(unit)]
+        return known if self.value_rule > FIRST else {}
 
     @property
     def is_sparse(self) -> bool:

@@ -14,25 +14,8 @@ _NUMBER = r"[-+−]?[.,]?\d(?:[\d.,'’\s]*\d)?(?:[eE][-+]?\d+)?"
 _AFTER = r"[^\W\d_]{1,3}\.? [^\W\d_]{1,4}\.?|[^\s\d.,:;|@_-][^\s\d,;|]{0,11}[23]?"
 _AFTER += r"|(?<=\s)(?![A-Z][a-z]{2})[^\W\d_][\w/.]{0,11}(?: [^\W\d_][\w/.]{0,11}){0,2}"  # But not 12 High Street.
 _MARKED = re.compile(rf"([-+−]?)({_BEFORE}|)\s*({_NUMBER})\s*({_AFTER}|)")
-_MONEY = {"Rs", "Rp", "RM", "Fr", "kr", "USD", "EUR", "GBP", "CHF", "CNY", "RMB", "JPY", "INR", "AUD", "CAD"}
-_OTHER_MONEY = {
-    "SEK",
-    "NOK",
-    "DKK",
-    "PLN",
-    "CZK",
-    "HUF",
-    "BRL",
-    "MXN",
-    "KRW",
-    "IDR",
-    "RUB",
-    "TRY",
-    "ZAR",
-    "SGD",
-    "HKD",
-    "R",
-}
+_MONEY = re.compile("Rs|Rp|RM|Fr|kr|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|AUD|CAD")
+_OTHER_MONEY = re.compile("SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|KRW|IDR|RUB|TRY|ZAR|SGD|HKD|R")
 
 
 def split_unit(cell: object) -> tuple[list[str], str] | None:
@@ -71,13 +54,13 @@ def unit_of(cells: np.ndarray) -> list[str] | None:
 def names_amounts(before: str, cells: np.ndarray) -> bool:
     """Whether the numbers after this are amounts. After letters that are no money, as in Bus 10, they are codes."""
     priced = len(before) == 3 and before.isupper() and any(re.search(r"\d[.,]\d", str(cell)) for cell in cells[:1000])
-    return not before.isalpha() or before in _MONEY | _OTHER_MONEY or priced
+    return not before.isalpha() or priced or any(each.fullmatch(before) for each in (_MONEY, _OTHER_MONEY))
 
 
 def _are_codes(cells: list[str], before: str) -> bool:
     """Letters that touch the digits make codes, as in A11 or 1A, but for money, as in R12.50 or SGD1.5."""
-    if before in _MONEY and (len(cells) > 20 or re.search(r"[.,]", "".join(cells))):  # A few, as RM101, may be rooms.
-        return False
+    if _MONEY.fullmatch(before) and (len(cells) > 20 or re.search(r"[.,]", "".join(cells))):
+        return False  # A few, as RM101, may be rooms.
     if not before.isalpha() or not any(re.search(rf"{before}\d", cell) for cell in cells):
         return len(cells) > 1 and all(re.fullmatch(r"\d[A-Z]", cell) for cell in cells)
     if len(before) == 3 and before.isupper():

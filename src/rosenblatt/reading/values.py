@@ -6,8 +6,8 @@ off. In any other column, two cells are one value if they have the same `ValueRu
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING
@@ -88,20 +88,24 @@ def are_durations(words: Collection[object]) -> bool:
     return len(found) == len(words) and any(each[1] or int(each[2]) > 24 for each in found)
 
 
-def na_is_code(words: Iterable[object]) -> bool:
-    """Whether NA is a value among these, as it is beside EU and AS, and not a gap, as it is beside YES and NO."""
+def na_is_code(words: Collection[object]) -> bool:
+    """Whether NA is a value among these, as it is beside EU and AS, and not a gap, as it is beside YES and NO.
+
+    Beside longer codes, such as EMEA, it is a value if the column leaves its gaps empty.
+    """
     others = {str(word).strip() for word in words if not is_gap(word)}
-    capitals = all(re.fullmatch("[A-Z]{2,5}", word) for word in others)
-    return capitals and any(len(word) == 2 for word in others - {"NO", "OK"})
+    has_empty_cells = any(is_gap(word, frozenset([""])) for word in words)
+    codes = [word for word in others - {"YES", "NO", "OK"} if len(word) == 2 or (has_empty_cells and len(word) > 2)]
+    return bool(codes) and all(re.fullmatch("[A-Z]{2,5}", word) for word in others)
 
 
 def value_readers(schema: "Schema") -> dict[str, Callable[[object], Cell]]:
     """For each feature, what turns one raw value into the cell that reading it from a file would give."""
-    numeric, rule = set(schema.numeric), schema.rule
-    units, currencies = ({name: rest for name, *rest in each} for each in (schema.units, schema.currencies))
+    numeric, known = set(schema.numeric), schema.known_units()
+    units = {name: unit for name, *unit in schema.units}
     return {
-        name: partial(_amount, name, rule, units.get(name), currencies.get(name))
-        if name in numeric or name in units or name in currencies
+        name: partial(_amount, name, schema.rule, schema.thousands, units.get(name), known.get(name))
+        if name in numeric or name in units or name in known
         else _word
         for name in schema.feature_names()
     }
@@ -112,24 +116,31 @@ def _word(value: object) -> Cell:
     return math.nan if isinstance(cell, str) and not cell.strip() else cell
 
 
-def _amount(name: str, rule: ValueRule, unit: list[str] | None, currencies: list[str] | None, value: object) -> Cell:
+def _amount(
+    name: str, rule: ValueRule, thousands: bool, unit: list[str] | None, known: list[str] | None, value: object
+) -> Cell:
     cell = value if type(value) is float else as_cell(value)
     if not isinstance(cell, str):
         return float(cell)
     if unit and (found := split_unit(cell)) and is_same(found[0], unit):
         cell = found[1]
-    elif known := currencies or (rule.version > FIRST and unit and ["".join(unit)]):
+    elif known:
         check_unit("", name, cell, known)
     amount = rule.number(cell)
+    # As in a file, the number may show another decimal mark than training's, and 7.006 needs a precedent to be 7006.
+    if rule.version > FIRST and (amount != amount or (rule.decimal == "comma" and not thousands and "," not in cell)):
+        amount = replace(rule, decimal="point" if rule.decimal == "comma" else "comma").number(cell)
     if math.isinf(amount) and not re.search(r"\d", cell):
         return math.nan
     return amount if amount == amount or is_gap(cell) else cell
 
 
-def check_unit(where: str, column: str, cell: str, known: list[str]) -> None:
+def check_unit(where: str, column: str, cell: object, known: list[str]) -> None:
     """Refuse an amount with another unit or currency than the `known` ones. A bare number has those."""
-    found, signs = split_unit(cell), "".join(re.findall(CURRENCY, cell))
-    if found and (unit := "".join(found[0])) and unit not in known and signs not in known:
+    if not (found := split_unit(cell)) or not (unit := "".join(found[0])):
+        return
+    sign = "".join(re.findall(f"[A-Z]*{CURRENCY}", str(cell))).removeprefix("US")
+    if sign not in known and not any(is_same([unit], [each]) for each in known):
         raise InputError(
             f"{where}{quoted([cell])} in the column {quoted([column])} has the unit {quoted([unit])}, but the training "
             f"data has {quoted(known)}. Convert them to one unit."

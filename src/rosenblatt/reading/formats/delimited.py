@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from string import ascii_letters, digits
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -113,15 +114,21 @@ def _blocks(source: Source, dialect: Dialect, layout: Layout, row_size: float) -
                 )
                 break
         lines = chunk.lines[rows]
-        found = dict(layout.rows(dialect.records(chunk, odd), advice, ends=chunk.last)) if len(odd) else {}
-        if len(odd) and not np.array_equal(list(found), lines[~(usual := np.isin(rows, odd, invert=True))]):
-            columns, lines = _merged(columns, lines, np.flatnonzero(usual), found)
+        if len(odd):
+            found = dict(layout.rows(dialect.records(chunk, odd), advice, ends=chunk.last))
+            is_usual = np.isin(rows, odd, invert=True)
+            if not np.array_equal(list(found), lines[~is_usual]):
+                columns, lines = _merged(columns, lines, np.flatnonzero(is_usual), found)
+            columns = list(map(TextColumn, columns))
         if len(lines):
             yield Cells(columns.__getitem__, lines)
 
 
-def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[TextColumn], np.ndarray, np.ndarray]:
-    """The table's columns, the rows that they hold, and the odd rows: those that may not be data as they stand."""
+def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[Any], np.ndarray, np.ndarray]:
+    """The table's columns, the rows that they hold, and the odd rows: those that may not be data as they stand.
+
+    The columns are parsed here only if no row is odd, since any other would have them parsed twice.
+    """
     columns, rows = dialect.columns(chunk, layout.width)
     first, last = layout.span.start, layout.span.stop
     odd = np.ones(len(chunk.starts) - 1, bool)
@@ -129,7 +136,7 @@ def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[
     for margin in columns[:first] + columns[last:]:
         odd[rows[pc.binary_length(margin).to_numpy() > 0]] = True
     if layout.header:
-        odd[rows[pc.equal(columns[first], layout.header[first]).to_numpy(False)]] = True
+        odd[rows[pc.is_in(columns[first], pa.array(list(layout.header_starts))).to_numpy(False)]] = True
     # Empty rows and rules. The letters at their ends rule out most others.
     letters, ends = np.frombuffer(chunk.text, np.uint8), np.ones(256, bool)
     ends[list((digits + ascii_letters).encode())] = False
@@ -141,19 +148,20 @@ def _split(dialect: Dialect, layout: Layout, chunk: Chunk) -> tuple[Chunk, list[
     odd[rows[empty]] = True
     if chunk.last:
         odd[np.flatnonzero(~odd)[-LAST_ROWS:]] = True
-    return chunk, list(map(TextColumn, columns[first:last])), rows, np.flatnonzero(odd)
+    columns = columns[first:last]
+    return chunk, columns if odd.any() else list(map(TextColumn, columns)), rows, np.flatnonzero(odd)
 
 
 def _merged(
-    columns: list[TextColumn], lines: np.ndarray, usual: np.ndarray, odd: dict[int, list[str]]
-) -> tuple[list[TextColumn], np.ndarray]:
+    columns: list[pa.Array], lines: np.ndarray, usual: np.ndarray, odd: dict[int, list[str]]
+) -> tuple[list[pa.Array], np.ndarray]:
     """The `usual` rows of the columns and the `odd` rows, which are given by their lines, in the order of the file."""
     positions = np.append(usual, len(lines) + np.arange(len(odd)))
     lines = np.append(lines[usual], np.array(list(odd), int))
     order = np.argsort(lines)
     added = (pa.array([row[at] for row in odd.values()], pa.string()) for at in range(len(columns)))
-    arrays = (pa.concat_arrays([column.array, more]) for column, more in zip(columns, added, strict=True))
-    return [TextColumn(array.take(positions[order])) for array in arrays], lines[order]
+    arrays = (pa.concat_arrays([column, more]) for column, more in zip(columns, added, strict=True))
+    return [array.take(positions[order]) for array in arrays], lines[order]
 
 
 def _dialect(

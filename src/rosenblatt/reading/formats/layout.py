@@ -5,15 +5,16 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.reading import limits
-from rosenblatt.reading.formats.headers import blank, count_notes, find_top, has_row_names, uncommented
+from rosenblatt.reading.formats.headers import blank, count_notes, find_top, has_row_names, is_word, uncommented
 from rosenblatt.reading.formats.table import Cells, Record, Table, distinct_names
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.spelling import unnamed
+from rosenblatt.reading.spelling import fold, unnamed
 from rosenblatt.wording import counted, quoted
 
 _RULE = re.compile(r"(?=.*---|\s*\|.*-.*\|\s*$)(?!.*\|\s*\|)[-+|:= ]+")
@@ -35,6 +36,19 @@ class Layout:
     minds_empty: bool
     row_names: frozenset[str]
     _empty: float = math.inf  # The line of the first empty row.
+
+    @cached_property
+    def header_starts(self) -> set[str]:
+        """What a row may begin with that is the header of a further file, in any case or order."""
+        header = (self.header or [])[self.span]
+        names = [name.strip() for name in header[:1000]] if self._sorted_names else []
+        return {*header[:1], *(case(name) for name in names for case in (str, str.lower, str.upper, str.title))}
+
+    @cached_property
+    def _sorted_names(self) -> list[str]:
+        """Empty where a row of data might well be the names over again: if they are numbers, or only two."""
+        header = self.header or []
+        return sorted(map(fold, header)) if len(header) > 2 and all(map(is_word, header[:1000][self.span])) else []
 
     def table(self, name: str, blocks: Iterable[Cells], kind: str, **details: Any) -> Table:
         """The table that has these blocks of data."""
@@ -73,7 +87,7 @@ class Layout:
         first, last = self.span.start, self.span.stop
         whole = len(row) == self.width >= last or (len(row) == last and not blank(row[-1]))
         fits = whole and all(map(blank, row[:first] + row[last:]))
-        if row == self.header:
+        if row == self.header or self._is_header_respelled(line, row):
             notice(f"{self.where} {line}: the header comes again, and is skipped.", kind="header")
         elif _is_rule(row) and (first or not fits):  # It is part of a frame that is drawn round the cells.
             return False
@@ -84,6 +98,17 @@ class Layout:
         else:
             raise self._misfit(line, row, advice)
         return False
+
+    def _is_header_respelled(self, line: int, row: list[str]) -> bool:
+        if len(row) != len(self._sorted_names) or row[self.span.start] not in self.header_starts:
+            return False
+        names = [fold(str(cell)) for cell in row]
+        if sorted(names) == self._sorted_names and names != list(map(fold, self.header or [])):
+            raise InputError(
+                f"{self.where} {line}: the header comes again, with its names in another order. If files were joined, "
+                "give them separately: their columns are then matched by name."
+            )
+        return sorted(names) == self._sorted_names
 
     def _are_remarks(self, rows: list[Record]) -> bool:
         # With one other column, a lone cell may be a text that lacks its label.

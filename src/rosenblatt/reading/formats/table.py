@@ -49,7 +49,7 @@ class Cells:
 
         def column(at: int) -> np.ndarray | TextColumn:
             whole = self.column(at)
-            return TextColumn(whole.array.take(rows)) if isinstance(whole, TextColumn) else whole[rows]
+            return whole.only(rows) if isinstance(whole, TextColumn) else whole[rows]
 
         return Cells(column, self.lines[rows], self.records and [self.records[at] for at in rows])
 
