@@ -94,6 +94,8 @@ class ColumnTyper:
                 check_unit(f"{places(int(np.argmax(cells == cell)))}: ", name, cell, self.known[name])
         if unit and name not in self.units:
             self.units[name] = unit
+            if self.schema.value_rule > FIRST:
+                self.known.setdefault(name, []).append("".join(unit))
             advice = "Training had no unit there: check that it is the same."
             if name in self.new:
                 self.schema.units.append([name, *unit])

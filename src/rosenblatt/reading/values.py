@@ -135,6 +135,13 @@ def _amount(
     return amount if amount == amount or is_gap(cell) else cell
 
 
+def check_units(X: object, known: dict[str, list[str]]) -> None:
+    """`check_unit` for a frame that no reader has seen."""
+    for name in known.keys() & set(getattr(X, "columns", ())):
+        for cell in set(X[name]):  # type: ignore[index]
+            check_unit("", name, cell, known[name])
+
+
 def check_unit(where: str, column: str, cell: object, known: list[str]) -> None:
     """Refuse an amount with another unit or currency than the `known` ones. A bare number has those."""
     if not (found := split_unit(cell)) or not (unit := "".join(found[0])):
