@@ -76,6 +76,10 @@ def test_docstrings(path, tmp_path, monkeypatch):
         run_python(text[text.index(">>>") :], dict(vars(module)), path)
 
 
+def test_the_changelogs_links():
+    test_links_lead_somewhere(ROOT / "CHANGELOG.md")
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
@@ -87,7 +91,7 @@ def test_every_public_name_and_argument_is_in_the_reference():
     assert [name for name in names if not re.search(rf"`{name}\b", reference)] == []
 
 
-@pytest.mark.parametrize("command", ["train", "predict", "evaluate", "show", "check", "export"])
+@pytest.mark.parametrize("command", ["train", "predict", "evaluate", "show", "check", "export", "playground"])
 def test_every_option_is_in_the_reference(command, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "400")
     reference = (ROOT / "docs" / "command.md").read_text(encoding="utf-8")
