@@ -6,7 +6,7 @@ import pytest
 from sklearn.pipeline import make_pipeline
 
 from rosenblatt import DualPerceptron, Perceptron, TableEncoder
-from rosenblatt.model.explaining.importance import importance
+from rosenblatt.model.model import as_model
 from rosenblatt.plot import boundary, learning_curve, weights
 from rosenblatt.plot.palette import colour
 from tests.plot.cases import (
@@ -74,7 +74,7 @@ def test_a_common_effect_outranks_the_largest_weight(measured):
     model = make_pipeline(TableEncoder(), Perceptron(**BRIEF)).fit(X, X["sex"] == "f")
     model[1].coef_ = np.array([[10.0, 0, 3, -3]])
     if measured:
-        model[1].importance_ = importance(model, [model[0].transform(X)])
+        model[1].importance_ = as_model(model).importance([model[0].transform(X)])
     ax = weights(model)
     assert bars(ax) == [("sex", pytest.approx(3)), ("ticket", pytest.approx(10 * (0.01 * 0.99) ** 0.5))]
     assert says(ax, "f → True; m → False")

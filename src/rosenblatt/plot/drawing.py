@@ -27,6 +27,7 @@ class Chart:
 
     def __init__(self, ax: Axes, fonts: Fonts | None = None) -> None:
         self.ax, self.fonts = ax, fonts or Fonts()
+        self._lost = 0  # characters of a note
         ax.spines[["top", "right"]].set_visible(False)
         ax.yaxis.get_offset_text().set(x=-0.01, ha="right")  # A power of ten would otherwise print over the notes.
 
@@ -44,7 +45,12 @@ class Chart:
     def note_width(self) -> int:
         """How many characters of a note fit over the axes."""
         points = 72 * self.ax.bbox.width / self.ax.figure.dpi
-        return max(30, int(points / (0.53 * _NOTE_SIZE)))
+        return max(30, int(points / (0.53 * _NOTE_SIZE)) - self._lost)
+
+    def narrow_for(self, names: Sequence[str]) -> None:
+        """Long names beside the axes will take some of their width, once the figure is laid out."""
+        widest = max((columns(within(name, 32)) for name in names), default=0)
+        self._lost = max(0, round(1.3 * widest) - 18)
 
     def name_axes(self, across: str, up: str) -> None:
         self.fonts.write(self.ax.xaxis.label, within(across, 70))

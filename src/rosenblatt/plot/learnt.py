@@ -5,12 +5,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.errors import InputError
 from rosenblatt.fitting.classifier import Classifier
-from rosenblatt.model.explaining.effects import ColumnCurve, Tendency, curves, tendencies
+from rosenblatt.model.explaining.effects import Tendency, curves, tendencies
 from rosenblatt.model.explaining.ranking import Ranking
 from rosenblatt.model.explaining.weights import coef_of, plans_of, weight_notes, without_residue
 from rosenblatt.model.model import Model
@@ -44,7 +46,25 @@ class ImportantColumns:
         return cls([shortened(ranking.names[at]) for at in columns], ranking.values[columns], found, notes)
 
 
-def column_curves(ranking: Ranking) -> tuple[list[ColumnCurve], list[str]]:
+class DrawnCurve(NamedTuple):
+    column: str
+    values: np.ndarray  # in the file's units
+    scores: np.ndarray  # a row for each plane
+    has_tail: bool
+
+    def axis(self) -> tuple[np.ndarray, list[tuple[float, str]]]:
+        """Where the values are drawn. A long tail that spans powers of ten is on a log scale, which has these ticks."""
+        values = self.values
+        unit = 10 ** np.floor(np.log10(np.quantile(np.abs(values[values != 0]), 0.1)))
+        powers = unit * 10.0 ** np.arange(np.log10(np.abs(values).max() / unit) + 1)
+        ticks = [tick for tick in np.r_[-powers[::-1], 0, powers] if values[0] <= tick <= values[-1]]
+        if not self.has_tail or np.count_nonzero(ticks) < 3:
+            return values, []
+        shown = ticks[:: 1 + (len(ticks) - 1) // 4]
+        return np.arcsinh(values / unit), [(float(np.arcsinh(tick / unit)), number(tick)) for tick in shown]
+
+
+def column_curves(ranking: Ranking) -> tuple[list[DrawnCurve], list[str]]:
     """The curves of the most important columns that have one, and what must be said of them."""
     model, classes = ranking.model, class_names(ranking.model)
     found = curves(model, ranking.columns(len(plans_of(model)))) if model.is_linear else []
@@ -52,18 +72,9 @@ def column_curves(ranking: Ranking) -> tuple[list[ColumnCurve], list[str]]:
     notes = [f"A curve is what a column adds to the score. {towards}"]
     if len(found) > MAX_CURVES:
         notes.append(f"The first {MAX_CURVES} of {len(found):,} curves are shown.")
-    return [curve._replace(scores=curve.scores[:MAX_PLANES]) for curve in found[:MAX_CURVES]], notes + _cut(model)
-
-
-def spread_out(values: np.ndarray) -> tuple[np.ndarray, list[tuple[float, str]]]:
-    """Where to draw a curve's values, and the ticks if that is a log scale: when most of them lie close to 0."""
-    unit = 10 ** np.floor(np.log10(np.quantile(np.abs(values[values != 0]), 0.1)))
-    powers = unit * 10.0 ** np.arange(np.log10(np.abs(values).max() / unit) + 1)
-    ticks = [tick for tick in np.r_[-powers[::-1], 0, powers] if values[0] <= tick <= values[-1]]
-    if np.median(np.abs(values)) > 0.15 * np.ptp(values) or len(ticks) < 3:
-        return values, []
-    shown = ticks[:: 1 + (len(ticks) - 1) // 4]
-    return np.arcsinh(values / unit), [(float(np.arcsinh(tick / unit)), number(tick)) for tick in shown]
+    tails = {plan.column for plan in plans_of(model) if isinstance(plan, NumberPlan) and plan.tail}
+    drawn = [DrawnCurve(name, values, scores[:MAX_PLANES], name in tails) for name, values, scores in found]
+    return drawn[:MAX_CURVES], notes + _cut(model)
 
 
 @dataclass

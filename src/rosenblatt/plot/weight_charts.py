@@ -5,10 +5,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
-from rosenblatt.model.explaining.effects import ColumnCurve
 from rosenblatt.plot.drawing import Chart, line_key, within
 from rosenblatt.plot.fonts import Fonts, columns, wrapped
-from rosenblatt.plot.learnt import ImportantColumns, TopWeights, spread_out
+from rosenblatt.plot.learnt import DrawnCurve, ImportantColumns, TopWeights
 from rosenblatt.plot.palette import FAINT, INK, NEGATIVE, POSITIVE, colour
 from rosenblatt.plot.words import number, shortened
 
@@ -18,6 +17,7 @@ CURVES_ACROSS = 3
 def draw_importance(chart: Chart, ranked: ImportantColumns) -> None:
     ax, values = chart.ax, np.nan_to_num(ranked.values)
     ax.barh(range(len(values)), values, height=0.7, color=FAINT)
+    _name_rows(chart, ranked.names)
     for row, (value, tendency) in enumerate(zip(values, ranked.tendencies, strict=True)):
         room = int(chart.note_width() * (1 - 0.5 * value / (values.max() or 1)))
         label = ax.annotate("", (value, row), (4, 0), textcoords="offset points", va="center", fontsize=8, color=INK)
@@ -25,18 +25,17 @@ def draw_importance(chart: Chart, ranked: ImportantColumns) -> None:
         chart.fonts.write(label, shortened(tendency.text(room), room))
     ax.set_xlim(0, 2 * values.max() or 1)  # The right half is for the words.
     chart.name_axes("importance", "")
-    _name_rows(chart, ranked.names)
     arrows = ["An arrow points to the class favoured."] if any(each.by_class for each in ranked.tendencies) else []
     chart.head("Columns, by how far they move the score", [*ranked.notes, *arrows])
 
 
-def draw_curves(figure: SubFigure, curves: list[ColumnCurve], classes: list[str], notes: list[str]) -> None:
+def draw_curves(figure: SubFigure, curves: list[DrawnCurve], classes: list[str], notes: list[str]) -> None:
     """A small chart for each curve, all on one scale."""
     across, fonts = min(CURVES_ACROSS, len(curves)), Fonts()
     grid = figure.subplots(-(-len(curves) // across), across, sharey=True, squeeze=False).ravel()
     for at, (ax, curve) in enumerate(zip(grid, curves, strict=False)):
         ax.axhline(0, color=FAINT, lw=0.6)
-        places, ticks = spread_out(curve.values)
+        places, ticks = curve.axis()
         for plane, scores in enumerate(curve.scores):
             ax.plot(
                 places,
@@ -69,6 +68,7 @@ def draw_weights(chart: Chart, weights: TopWeights, classes: list[str]) -> None:
 
 def _name_rows(chart: Chart, names: list[str]) -> None:
     chart.name_ticks(chart.ax.yaxis, names)
+    chart.narrow_for(names)
     chart.ax.set_ylim(max(len(names), 1) - 0.5, -0.5)
     chart.ax.spines["left"].set_visible(False)
     chart.ax.tick_params(axis="y", length=0)

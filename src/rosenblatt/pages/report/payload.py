@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from rosenblatt.model.explaining.effects import ColumnCurve
 from rosenblatt.pages.rendering import Json, size_in_page
 from rosenblatt.pages.report.accuracy import AccuracySection
 from rosenblatt.pages.report.arithmetic import Arithmetic
-from rosenblatt.plot.learnt import LearningCurve, spread_out
+from rosenblatt.plot.learnt import DrawnCurve, LearningCurve
 from rosenblatt.plot.palette import MAX_LEGEND, colour, marker, marker_width
 from rosenblatt.plot.playback import Frame, Playback
 from rosenblatt.plot.scene import Scene
@@ -36,10 +35,10 @@ def curve_data(curve: LearningCurve) -> dict[str, Json]:
     return {"epochs": curve.epochs.tolist(), "mistakes": curve.mistakes.tolist(), "loss": loss.tolist()}
 
 
-def curves_data(curves: list[ColumnCurve]) -> Json:
+def curves_data(curves: list[DrawnCurve]) -> Json:
     found: list[Json] = []
     for curve in curves:
-        places, ticks = spread_out(curve.values)
+        places, ticks = curve.axis()
         found.append(
             {
                 "name": shortened(curve.column),

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.model.explaining.effects import ColumnCurve
 from rosenblatt.model.explaining.importance import measured_ranking
 from rosenblatt.model.explaining.ranking import Ranking
 from rosenblatt.model.explaining.shuffling import shuffled_importance
 from rosenblatt.model.explaining.weights import coef_of, intercept_of, without_residue
 from rosenblatt.pages.report.disclosure import Disclosure
 from rosenblatt.pages.report.names import RowNamer
-from rosenblatt.plot.learnt import ImportantColumns, TopWeights, column_curves
+from rosenblatt.plot.learnt import DrawnCurve, ImportantColumns, TopWeights, column_curves
 from rosenblatt.plot.rows import LabelledRows
 from rosenblatt.plot.views import MAX_NUMBERED
 from rosenblatt.plot.words import number, shortened
@@ -29,7 +28,7 @@ class RankedColumn(NamedTuple):
 class ColumnsSection(NamedTuple):
     ranked: list[RankedColumn]
     notes: list[str]
-    curves: list[ColumnCurve]
+    curves: list[DrawnCurve]
     curve_notes: list[str]
 
 

@@ -85,8 +85,9 @@ def _verdicts_on(examples: LabelledRows, rows: np.ndarray) -> dict[int, Separabi
     features = examples.features if len(rows) == len(examples) else examples.features[rows]
     found = {}
     for own, result in verdicts(features, examples.labels[rows], _has_intercept(examples), quick=True):
-        has_witness = isinstance(result, Separability) and not result.separable
-        found[int(own)] = replace(result, witness_rows=rows[result.witness_rows]) if has_witness else result
+        if isinstance(result, Separability) and not result.separable:
+            result = replace(result, witness_rows=rows[result.witness_rows])
+        found[int(own)] = result
     return found
 
 
@@ -125,7 +126,7 @@ def _reason(examples: LabelledRows, result: Separability, rows: str, point: str 
 
 
 def _counted(answer: str, examples: LabelledRows, result: Separability) -> Finding:
-    rows = f"{np.size(result.witness_weights):,} of the rows"
+    rows = f"{np.asarray(result.witness_rows).size:,} of the rows"
     return Finding(answer, _reason(examples, result, rows), notes=["The command rosenblatt check lists such rows."])
 
 
