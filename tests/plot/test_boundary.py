@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from rosenblatt import DualPerceptron, Model, Perceptron, TableEncoder, save
+from rosenblatt import DualPerceptron, InputError, Model, Perceptron, TableEncoder, save
 from rosenblatt.plot import boundary
 from tests.plot.cases import BOOK_X, BOOK_Y, BRIEF, assigned, blobs, book, drawn, region_colours, says, spots
 
@@ -160,3 +160,12 @@ def test_a_long_tail_and_a_pair_keep_the_columns_own_axes(tmp_path):
         np.testing.assert_allclose(spots(ax, "class-1"), X.loc[y, ["amount", "u"]])
         border = pd.DataFrame(np.concatenate(drawn(ax, "boundary").get_segments()), columns=["amount", "u"])
         assert np.median(np.abs(pipeline.decision_function(border))) < 0.01 * pipeline.decision_function(X).std()
+
+
+def test_a_model_that_learns_row_by_row_can_be_drawn_once_it_has_two_classes():
+    model, X = Model(), pd.DataFrame(BOOK_X, columns=["a", "b"])
+    for record, label in zip(X.to_dict("records"), BOOK_Y.tolist(), strict=True):
+        with pytest.raises(InputError, match="learn"):
+            boundary(model, X, BOOK_Y)
+        model.learn_one(record, label)
+    np.testing.assert_allclose(spots(boundary(model, X, BOOK_Y), "class-1"), BOOK_X[:2])

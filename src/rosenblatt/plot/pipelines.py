@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rosenblatt.errors import InputError
 from rosenblatt.model.model import AnyModel, Model, as_model
 from rosenblatt.plot.features import FeatureUnits
 from rosenblatt.reading.schema import Schema
@@ -17,6 +18,8 @@ def taken_apart(given: AnyModel) -> "tuple[Pipeline | None, Model, FeatureUnits]
     """The steps that must prepare rows for the model, if there are any; the model; and the units of its features."""
     if not _has_other_steps(given):
         model = as_model(given)
+        if len(model.classes) < 2 or not model.classifier.attributes["n_features_in_"]:
+            raise InputError("The model needs two classes and a feature to be drawn. Let it learn from more rows.")
         return None, model, FeatureUnits.of(model)
     pipeline: Pipeline = given
     steps, model = pipeline[:-1], as_model(pipeline[-1])
