@@ -34,6 +34,12 @@ def test_the_first_two_columns_of_measurements_are_taken(tmp_path, capsys):
     assert found["points"] == [[30, 1.5, 1], [50, 7, -1], [41, 3, 1]]
 
 
+def test_a_file_from_a_spreadsheet_gives_the_same_points(tmp_path, write):
+    with pytest.warns(Notice, match="Left out 1 row"):
+        playground(tmp_path / "a.html", write("\ufeffa;b;y\r\n1,5;2;no\r\n-0,25;3;yes\r\n4;?;yes\r\n2;7;no\r\n;;\r\n"))
+    assert own(tmp_path / "a.html")["points"] == [[1.5, 2, -1], [-0.25, 3, 1], [2, 7, -1]]
+
+
 def test_a_long_file_is_sampled_with_its_rare_class(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 2)), columns=["a", "b"])
     with pytest.warns(Notice, match="sample of the 20,000"):

@@ -83,7 +83,13 @@ def secrets_of(table):
 
 @pytest.mark.parametrize(
     "options",
-    ["", "--knots 6 --cv 3", "--kernel rbf --epochs 3", "--dual --no-holdout --epochs 2", "--test clients.csv"],
+    [
+        "",
+        "--knots 6 --cv 3 --pairs street*plan,agent*salary,plan*salary",
+        "--kernel rbf --epochs 3",
+        "--dual --no-holdout --epochs 2",
+        "--test clients.csv",
+    ],
 )
 def test_a_page_holds_no_cell_and_names_no_row(run, options):
     table = clients()

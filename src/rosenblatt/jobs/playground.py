@@ -14,8 +14,9 @@ from rosenblatt.plot.rows import sample_of
 from rosenblatt.plot.words import shortened
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.files import read_dataset
-from rosenblatt.reading.numerals import is_gap, number
+from rosenblatt.reading.numerals import is_gap
 from rosenblatt.reading.options import ReadOptions
+from rosenblatt.reading.values import ValueRule
 from rosenblatt.wording import counted, quoted
 
 
@@ -71,7 +72,7 @@ def _two_columns(dataset: Dataset, are_chosen: bool) -> dict[str, np.ndarray]:
     found: dict[str, np.ndarray] = {}
     for at, name in enumerate(names):
         cells = X.iloc[:, at].to_numpy() if isinstance(X, pd.DataFrame) else X[:, [at]].toarray().ravel()
-        values = _numbers(cells, dataset.schema.decimal)
+        values = _numbers(cells, dataset.schema.rule)
         if values is not None and (are_chosen or len(names) == 2 or len(np.unique(np.diff(values))) > 1):
             found[name] = values
         if len(found) == 2:
@@ -86,8 +87,8 @@ def _two_columns(dataset: Dataset, are_chosen: bool) -> dict[str, np.ndarray]:
     return found
 
 
-def _numbers(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
+def _numbers(cells: np.ndarray, rule: ValueRule) -> np.ndarray | None:
     """NaN for a gap. None unless most of the other cells are numbers."""
-    values = cells.astype(float) if cells.dtype.kind in "biuf" else np.array([number(cell, decimal) for cell in cells])
+    values = cells.astype(float) if cells.dtype.kind in "biuf" else np.array([rule.number(cell) for cell in cells])
     words = sum(not is_gap(cell) for cell in cells[np.isnan(values)])
     return values if np.count_nonzero(~np.isnan(values)) > words else None

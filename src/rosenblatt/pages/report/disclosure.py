@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.encoding.number import NumberPlan
-from rosenblatt.encoding.plan import Plan
+from rosenblatt.encoding.pair import PairPlan
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.errors import argument, in_callers_words
 from rosenblatt.model.explaining.reasons import Reason
@@ -54,34 +55,35 @@ class Disclosure:
 
     @cached_property
     def nameable(self) -> np.ndarray:
-        """For each feature, whether its name may stand in the page. That of a category or a word is a row's value."""
+        """For each feature, whether its category or word, if it has one, may be named."""
         examples, found = self.examples, np.ones(self.examples.units.width, bool)
         if self.shows_rows:
             return found
-        for plan, span in spans(examples.model):
-            found[span] = self._nameable_of(plan, span)
-        is_from_values = (
-            not examples.units.are_known or examples.model.schema.sparse
-        )  # as the words of a vectoriser are
-        if not plans_of(examples.model) and is_from_values:
-            found = self._common(slice(None), self._least_rows, _NAMING_WORD)
+        if not plans_of(examples.model):
+            are_values = not examples.units.are_known or examples.model.schema.sparse  # as a vectoriser's names are
+            return self._common(slice(None), self._least_rows, _NAMING_WORD) if are_values else found
+        categories: set[str] = set()
+        for plan, span in spans(examples.model):  # Pairs come after their columns.
+            if isinstance(plan, CategoryPlan):
+                found[span] = self._nameable_categories(plan, span)
+                categories.update(compress(plan.names(), found[span]))
+            elif isinstance(plan, TextPlan):
+                is_word = np.arange(plan.width) < plan.words  # Pieces overlap, so a list of them can spell a rare word.
+                found[span] = is_word & self._common(span, self._least_rows, _NAMING_WORD, len(plan.column))
+            elif isinstance(plan, PairPlan):
+                sides = [
+                    [isinstance(side, NumberPlan) or name in categories for name in side.names()]
+                    for side in (plan.first, plan.second)
+                ]
+                found[span] = np.outer(*sides).ravel() & (self._holders[span] >= self._least_rows)
         return found
 
-    def _nameable_of(self, plan: Plan, span: slice) -> np.ndarray | bool:
-        if isinstance(plan, CategoryPlan):
-            least = self._least_rows
-            if plan.width > _MANY_VALUES:
-                least = max(least, _KEYS_SHARE * len(self.examples))
-            return self._common(span, least, _NAMING_CATEGORY, len(plan.column)) | (
-                np.arange(plan.width) >= len(plan.values)
-            )
-        if isinstance(plan, TextPlan):  # Pieces overlap, so that a list of them can spell a rare word.
-            return self._common(span, self._least_rows, _NAMING_WORD, len(plan.column)) & (
-                np.arange(plan.width) < plan.words
-            )
-        if isinstance(plan, NumberPlan):  # A ramp is named by its knots, which are cells.
-            return np.arange(plan.width) >= len(plan.centres)
-        return plan.kind == "date"
+    def _nameable_categories(self, plan: CategoryPlan, span: slice) -> np.ndarray:
+        least = self._least_rows
+        if plan.width > _MANY_VALUES:
+            least = max(least, _KEYS_SHARE * len(self.examples))
+        is_other_or_gap = np.arange(plan.width) >= len(plan.values)
+        return is_other_or_gap | self._common(span, least, _NAMING_CATEGORY, len(plan.column))
 
     @property
     def _least_rows(self) -> float:
@@ -107,13 +109,17 @@ class Disclosure:
     def safe_examples(self) -> LabelledRows:
         """The same rows, in which a feature that may not be named goes by its column."""
         examples = self.examples
-        if self.nameable.all():
+        if self.shows_rows:
             return examples
-        stand_ins = np.full(examples.units.width, HIDDEN, object)
+        names = np.array(examples.units.names, object)
+        names[~self.nameable] = HIDDEN
         for plan, span in spans(examples.model):
-            stand_ins[span] = f"{plan.column} {HIDDEN}" if isinstance(plan, CategoryPlan | TextPlan) else plan.column
-        names = np.where(self.nameable, np.array(examples.units.names, object), stand_ins).tolist()
-        return replace(examples, units=replace(examples.units, names=names))
+            names[span][~self.nameable[span]] = f"{plan.column} {HIDDEN}"
+            if isinstance(plan, NumberPlan):  # A ramp is named by its knots, which are cells.
+                names[span][: len(plan.centres)] = plan.column
+            elif isinstance(plan, PairPlan) and NumberPlan in (type(plan.first), type(plan.second)):
+                names[span] = plan.column
+        return replace(examples, units=replace(examples.units, names=names.tolist()))
 
     @cached_property
     def _shown_names(self) -> set[str]:

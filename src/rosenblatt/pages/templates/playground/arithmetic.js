@@ -15,7 +15,10 @@ function tidied({ points, settings }, { w, b, signed }) {
  */
 function momentOf(run, at) {
   const count = Math.min(at, run.updates.length);
-  if (at > count) return { count, isModel: true, weights: keptAfter(run, count, run.time) };
+  if (at > count) {
+    const model = keptAfter(run, count, run.time);
+    return { count, isModel: true, weights: model, kept: model };
+  }
   const [weights, update] = [weightsAfter(run, count), run.updates[count - 1]];
   if (!update) return { count, weights };
   const scoring = weightsAfter(run, run.updates.findIndex(({ time }) => time === update.time));

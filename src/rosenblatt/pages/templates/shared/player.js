@@ -1,7 +1,7 @@
 // Steps through the frames of a run: its start, each update, and perhaps the model that was kept.
 
 /** The parts of a text, in which a vector or the like does not break across lines. */
-function unbroken(text, pattern = /(\((?:[^\s(),]+, )[^\s(),]+\)|\+ \(−[\d.]+\)|\[[^\]]+: [−\d.e]+\])/) {
+function unbroken(text, pattern = /(\((?:[^\s(),]+, )[^\s(),]+\)|\+ \(−[\d.]+\)|\bb = −?[\d.]+$|\[[^\]]+: [−\d.e]+\])/) {
   return text.split(pattern).map((piece, index) => (index % 2 ? html("span", { class: "whole" }, piece) : piece));
 }
 
