@@ -21,10 +21,8 @@ from rosenblatt.plot.rows import LabelledRows
 
 COMMON_ROWS = 20  # A value in fewer rows may name one of them...
 _FEWEST_ROWS, _SMALL_TABLES_SHARE = 5, 0.05  # ...unless the table is so small that these are a good part of it.
-_MANY_VALUES, _KEYS_SHARE = (
-    50,
-    0.02,
-)  # A column of so many values may be a key, whose value repeats in one person's rows.
+# A column of many values may be a key, whose value repeats in one person's rows. It needs this share of the rows too.
+_MANY_VALUES, _KEYS_SHARE = 50, 0.02
 # Numbers of phones and accounts, and addresses, name somebody however often they occur.
 _NAMING_WORD = re.compile(r"(?:\d\D{0,2}){4}|\w@\w")
 _NAMING_CATEGORY = re.compile(r"(?:\d\D{0,2}){7}|\w@\w")
