@@ -73,7 +73,7 @@ class Model:
         """The label of one record, in which a missing key is a gap. None if the model has seen nothing."""
         with self._lock:
             scorer = self._learner or self._record_scorer()
-            return scorer and scorer.label(x)
+            return scorer.label(x) if scorer else None
 
     def predict_proba_one(self, x: Mapping[str, Any]) -> dict[Label, float]:
         """From each class to its probability for one record. Empty if the model has seen nothing."""

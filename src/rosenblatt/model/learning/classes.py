@@ -27,7 +27,7 @@ class Classes:
 
     def find(self, label: object) -> int | None:
         """The number of a label's class, or None if it is new. "Spam" is "spam", and "1" is 1, as in a file."""
-        if type(label) in (str, int, bool) and (number := self._numbers.get(label)) is not None:  # type: ignore[arg-type]
+        if type(label) in (str, int, bool) and (number := self._numbers.get(label)) is not None:  # type: ignore[call-overload]
             return number
         label = _plain(label)
         if self._positive is not None:
@@ -48,7 +48,7 @@ class Classes:
             return spell(new)
         if isinstance(new, str) and math.isfinite(value := self._rule.number(new)):
             new = value
-        if isinstance(new, str) or (len(self.labels) > 1 and any(each % 1 for each in [*self.labels, new])):  # type: ignore[operator]
+        if isinstance(new, str) or (len(self.labels) > 1 and any(each % 1 for each in [*self.labels, new])):
             raise InputError(
                 f"The label {quoted([new])} does not go with the classes {quoted(self.labels)}. "
                 "Labels must be all text, or all whole numbers."
@@ -57,7 +57,7 @@ class Classes:
 
     def add(self, label: Label) -> int:
         """Add a label that was `admitted`, and return its number. Later classes move up."""
-        number = bisect(self.labels, label)  # type: ignore[type-var]
+        number = bisect(self.labels, label)
         labels = [*self.labels[:number], label, *self.labels[number:]]
         self._take(labels if isinstance(label, str) else np.array(labels).tolist())
         return number

@@ -5,7 +5,7 @@ import re
 from array import array
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from msgspec import Struct
@@ -308,7 +308,7 @@ class GrowingEncoding:
             Growth(len(trained), self._growth.ignored, self._growth.unsettled),
         )
         if self.is_sparse:
-            sizes = np.array([column.size for column in every], float)
+            sizes = np.array([cast(SparseNumbers, column).size for column in every], np.float64)
             schema = replace(self.schema, width=len(named), features=list(named) if self.schema.features else [])
             slots = [INTERCEPT, *(column.slots[0] for column in every)]
             return schema, replace(self._encoding, sizes=sizes), growth, slots, numbers

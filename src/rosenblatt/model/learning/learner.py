@@ -307,4 +307,4 @@ def _checked(record: Mapping[str, Any]) -> Record:
 def _checksum(attributes: Mapping[str, Any]) -> int:
     """A pipeline's weights may have been changed by hand. What lay behind the old ones then no longer holds."""
     coef, intercept = (np.ascontiguousarray(attributes[name]) for name in ("coef_", "intercept_"))
-    return zlib.crc32(coef.tobytes() if not coef.size else coef, zlib.crc32(intercept))
+    return zlib.crc32(coef.ravel().data, zlib.crc32(intercept.data))

@@ -168,7 +168,7 @@ def _key(text: np.ndarray, start: int, end: int, is_piece: bool) -> np.uint64:
 @inner
 def _place(key: np.uint64, index: np.ndarray, ngrams: np.ndarray) -> int:
     """Where the index has this key's n-gram, counted from 1, or else the 0 that is to be its place."""
-    place = np.int64(key >> _HALF) & (len(index) - 1)
+    place = int(key >> _HALF) & (len(index) - 1)
     while index[place] and ngrams[index[place] - 1].key != key:
         place = (place + 1) & (len(index) - 1)
     return place

@@ -24,8 +24,8 @@ _LONGEST_AVERAGE = 100_000.0  # Past so many rows a step of the average would va
 _WHOLE, _USUAL, _OF_NEW_CLASS, _CAUTIOUS = 0.0, 0.5, 0.6, 1.0
 _UNFAIR_WEIGHT = 0.3  # of a row that is no fair sample
 _NEW_ROWS = 50  # A class is new for so many of its rows, unless most of all the rows came after its first.
-_NEW_REACH = 10.0  # The least reach of such a row.
-_NEW_MARGIN, _RETREAT = 2.0, 0.15  # See `_update`.
+_NEW_REACH = 20.0  # The least reach of such a row.
+_NEW_MARGIN, _RETREAT = 3.0, 0.15  # See `_update`.
 
 EVIDENCE = 20.0  # A log of a likelihood ratio that chance does not give.
 _TOLL = 0.01  # What other weights must gain on the average in each row, in log loss, for it to count.
@@ -118,22 +118,19 @@ def learn(
             _compare(now, slopes, work, label, min(weight, 2.0))
 
     classes[label].rows += 1
-    for k in range(len(classes)):
-        work[_AGE, k] = (now.rows - classes[k].born) / now.rows
-    power = _USUAL
-    if work[_AGE, label] < 0.5 and classes[label].rows <= _NEW_ROWS:
+    power = _USUAL if is_fair else _CAUTIOUS
+    if classes[label].born > now.rows / 2 and classes[label].rows <= _NEW_ROWS:
         power = _OF_NEW_CLASS
-    elif not is_fair:
-        power = _CAUTIOUS
     _update(slots, values, features, weights, work, label, weight, QUICK, _WHOLE, now.rows)
-    weight *= _UNFAIR_WEIGHT if power == _CAUTIOUS else 1.0
-    _update(slots, values, features, weights, work, label, weight, LAST, power, now.rows)
+    if power == _CAUTIOUS:  # The last weights may be far off for now, so the average takes a step of its own.
+        for which in range(AVERAGE, LAST + 1):
+            _update(slots, values, features, weights, work, label, _UNFAIR_WEIGHT * weight, which, power, now.rows)
+    else:
+        _update(slots, values, features, weights, work, label, weight, LAST, power, now.rows)
+        _average(slots, features, weights, classes, work[_AGE], now.rows)
     for at in range(len(slots)):
-        feature, own = features[slots[at]], weights[slots[at]]
-        for k in range(len(classes)):
-            own[AVERAGE, k] += (own[LAST, k] - own[AVERAGE, k]) * _RECENCY / (_RECENCY + feature.seen * work[_AGE, k])
-        feature.seen = min(feature.seen + 1, _LONGEST_AVERAGE)
-        feature.uses, feature.last = feature.uses + 1, now.rows
+        features[slots[at]].uses += 1
+        features[slots[at]].last = now.rows
     now.updates += 1
     return is_new and (now.change > EVIDENCE or now.rows % _PERIOD == 0)
 
@@ -196,6 +193,24 @@ def _update(
         for k in range(len(scores)):
             moved[k] += step * gradient[k]
         feature.errors += square * values[at] ** 2
+
+
+@inner
+def _average(
+    slots: np.ndarray, features: np.ndarray, weights: np.ndarray, classes: np.ndarray, ages: np.ndarray, rows: float
+) -> None:
+    """Each feature's average goes by its own count: a rare one follows the last weights at once, a common one slowly.
+
+    For a class that came late, only the share of the rows since then counts.
+    """
+    for k in range(len(classes)):
+        ages[k] = (rows - classes[k].born) / rows
+    for at in range(len(slots)):
+        feature, average, last = features[slots[at]], weights[slots[at], AVERAGE], weights[slots[at], LAST]
+        seen = feature.seen
+        for k in range(len(classes)):
+            average[k] += (last[k] - average[k]) * _RECENCY / (_RECENCY + seen * ages[k])
+        feature.seen = min(seen + 1, _LONGEST_AVERAGE)
 
 
 @inner
@@ -321,15 +336,15 @@ def _follow(column: np.record, value: float, rows: float) -> None:
     column.low, column.high = min(column.low, value), max(column.high, value)
     if value != 0 and value != 1:
         column.varied = 1
-    distance, share = value - column.mean, 1 / min(column.count, _LONGEST_MEAN)
+    distance, share = value - column.centre, 1 / min(column.count, _LONGEST_MEAN)
     if column.count > 20 and column.variance > 0:  # One wild number must not flatten all the others.
         far = _FAR * math.sqrt(column.variance)
         distance = max(-far, min(far, distance))
-    column.mean += share * distance
+    column.centre += share * distance
     column.variance = (1 - share) * (column.variance + share * distance**2)
     if not column.varied:
         column.offset, column.scale = 0.0, 1.0
     elif 2 * column.count <= rows - column.born:
-        column.offset, column.scale = 0.0, max(math.sqrt(column.mean**2 + column.variance), 1e-150)
+        column.offset, column.scale = 0.0, max(math.sqrt(column.centre**2 + column.variance), 1e-150)
     else:  # What differs only by rounding is constant.
-        column.offset, column.scale = column.mean, max(math.sqrt(column.variance), 1e-7 * abs(column.mean), 1e-150)
+        column.offset, column.scale = column.centre, max(math.sqrt(column.variance), 1e-7 * abs(column.centre), 1e-150)

@@ -10,7 +10,7 @@ from rosenblatt.encoding.plan import LeftOut, Plan
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.fitting.defaults import PrimalArguments
-from rosenblatt.model.learning.state import AVERAGE, USUAL_ERROR
+from rosenblatt.model.learning.state import AVERAGE, PRIOR, USUAL_ERROR
 from rosenblatt.model.parts import Parts
 from rosenblatt.reading.schema import Schema
 
@@ -48,10 +48,10 @@ def from_training(learner: "Learner", parts: Parts) -> None:
     now["rows"], now["leader"], now["label"] = round(rows), AVERAGE, -1
     now["mean_weight"], now["weighed"] = 1, 0 if parts.schema.weight else rows
     learner.slopes["slope"], learner.slopes["curvature"] = 1, 5 + (min(rows, 500) / 5 if is_calibrated else 0)
-    if not count:
+    if not count or parts.encoding is None:
         return
 
-    seen, squares = _counts(learner, parts, rows)
+    seen, squares = _counts(features.records, parts.encoding, rows)
     features.records["seen"], features.records["uses"], features.records["errors"] = seen, seen, USUAL_ERROR * squares
     weights = _by_class(attributes, count)
     temperature = attributes["temperature_"] if is_calibrated else _guessed_temperature(weights, squares / max(rows, 1))
@@ -79,27 +79,19 @@ def _by_class(attributes: dict, count: int) -> np.ndarray:
     return planes * [-0.5, 0.5] if count == 2 else planes - planes.mean(axis=1, keepdims=True)
 
 
-def _counts(learner: "Learner", parts: Parts, rows: float) -> tuple[np.ndarray, np.ndarray]:
+def _counts(records: np.ndarray, encoding: Encoding, rows: float) -> tuple[np.ndarray, np.ndarray]:
     """For the intercept and each feature, how many training rows held it, and the sum of its squares."""
-    assert parts.encoding is not None
-    records = learner.encoding.features.records
-    known = np.r_[
-        rows, np.minimum(parts.encoding.row_counts(), rows) if parts.encoding.plans else np.zeros(len(records) - 1)
-    ]
+    if not encoding.plans:
+        seen = np.r_[rows, np.full(encoding.n_features, rows * min(0.5, _HELD_BY_A_ROW / encoding.n_features))]
+        return seen, seen
     owners = records["column"].astype(np.intp)
     widths = np.bincount(owners)[owners]
-    is_text = (
-        np.array([False] + [plan.kind == "text" for plan in parts.encoding.plans])[owners]
-        if parts.encoding.plans
-        else True
-    )
-    if not parts.encoding.plans:
-        widths = len(owners)
-    guessed = rows * np.minimum(0.5, np.where(is_text, _HELD_BY_A_ROW, 1) / widths)
-    seen = np.where(known > 0, known, guessed)
+    is_text = np.array([False, *(plan.kind == "text" for plan in encoding.plans)])[owners]
+    known = np.r_[rows, np.minimum(encoding.row_counts(), rows)]
+    seen = np.where(known > 0, known, rows * np.minimum(0.5, np.where(is_text, _HELD_BY_A_ROW, 1) / widths))
     # The ramps of a curve are all in every row, and together as large as one number.
-    shared = np.where((seen == rows) & ~np.asarray(is_text), widths, 1)
-    return seen, seen / shared * records["prior"][0] / records["prior"]
+    shared = np.where((seen == rows) & ~is_text, widths, 1)
+    return seen, seen / shared * PRIOR / records["prior"]
 
 
 def _guessed_temperature(weights: np.ndarray, mean_squares: np.ndarray) -> float:

@@ -31,7 +31,7 @@ COLUMN = _record(
     "running",  # 1 if those two follow the values, by the next seven
     "count",
     "born",  # the row before its first
-    "mean",
+    "centre",  # their mean
     "variance",
     "low",
     "high",
@@ -80,7 +80,7 @@ class Table:
             size = len(self.records)
             more = max(count, size // 2)
             self.records, self.by_class = lengthened(self.records, more), lengthened(self.by_class, more)
-            self._free[:0] = array("i", np.arange(size + more - 1, size - 1, -1, np.intc).tobytes())
+            self._free[:0] = array("i", np.arange(size + more - 1, size - 1, -1, dtype=np.intc).tobytes())
         taken = self._free[-count:]
         del self._free[-count:]
         return taken
