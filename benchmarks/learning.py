@@ -15,6 +15,7 @@ import re
 import resource
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ def ngrams(text):
     words = WORD.findall(text)
     padded = [f" {word} " for word in words if len(word) > 2]
     pieces = [f"*{word[at : at + 4]}" for word in padded for at in range(len(word) - 3)]
-    return [*words, *map(" ".join, zip(words, words[1:], strict=False)), *pieces]
+    return [*words, *map(" ".join, pairwise(words)), *pieces]
 
 
 def in_river(X, text, learner):

@@ -45,6 +45,10 @@ def test_it_predicts_nothing_and_then_the_one_class(tmp_path):
         assert (each.predict_one({"a": 1}), each.predict_proba_one({})) == ("bad", {"bad": 1.0})
 
 
+def test_a_first_batch_may_have_one_class():
+    assert "1 row" in str(Model().learn([{"text": "Cold soup", "y": "bad"}]))
+
+
 def test_two_texts_are_enough_to_tell_words():
     model = after([({"text": "Cold soup"}, "bad"), ({"text": "Great pizza"}, "good")] * 2)
     assert [model.predict_one({"text": text}) for text in ("cold pasta", "GREAT pasta")] == ["bad", "good"]

@@ -62,6 +62,19 @@ def test_new_classes_are_learnt_from_30_rows(intents, accuracy, way):
     assert np.mean(kept) >= accuracy(model, test, "category") - 0.01
 
 
+def test_more_noisy_text_helps_and_one_correction_is_enough(shared_data, trained, accuracy):
+    rows = pd.read_csv(shared_data / "text" / "waimai_10k.csv").sample(4500, random_state=0)
+    model, test = trained(rows[:1000], label="label"), rows[2500:]
+    learnt = after(model, rows[1000:2500], "batch")
+    assert accuracy(learnt, test, "label") > accuracy(model, test, "label")
+    wrong = test[rosenblatt.predict(learnt, test)["prediction"].to_numpy() != test["label"].to_numpy()]
+    mended = []
+    for text, label in zip(wrong["review"][:20], wrong["label"][:20], strict=True):
+        learnt.learn_one({"review": text}, label)
+        mended.append(learnt.predict_one({"review": text}) == label)
+    assert np.mean(mended) >= 0.9
+
+
 def test_it_follows_a_change_with_its_probabilities_and_importance(model_of_a, months, trained, accuracy):
     month, test = months(5000, "b", 1), months(10_000, "b", 2)
     learnt = after(model_of_a, month, "batch")
@@ -127,7 +140,10 @@ def test_it_gains_categories_and_columns_and_no_ignored_one(trained, months, acc
     gained = model.learn(later(1)).gained
     assert (gained.columns, gained.categories) == (["hint"], {"shop": 1})
     assert accuracy(model, later(2)) > 0.89
-    assert accuracy(model, months(2000, "a", 3)) > 0.8  # A file may lack a column that was gained.
+    with pytest.raises(InputError, match="hint"):
+        accuracy(model, months(2000, "a", 3))
+    model.learn_one({"a": 1.0, "stray": "key"}, "yes")
+    assert accuracy(model, later(2)) > 0.89  # A file may lack a column that few rows had.
 
 
 def test_the_figure_is_of_rows_that_were_not_yet_learnt(trained):

@@ -63,7 +63,7 @@ def learn_blocks(
                     progress.report(epoch + done / rows, epochs)
     kept = weights > 0
     scores, shifts = scores[kept], shifts[kept]
-    likely = probabilities(scores - shifts, 1.0) if classes > 1 else np.ones_like(scores)
+    likely = probabilities(scores - shifts, 1.0) if classes > 1 else None
     planes = as_planes(scores) if classes > 1 else np.full_like(scores, -1)
     scored = ScoredRows(truth[kept], planes, likely, weights[kept])
     return Lesson(learner.classes.labels, rows, Gained.between(before, learner.parts), scored, numbers[kept])

@@ -5,7 +5,6 @@ plan, with the slot of each of its features.
 """
 
 from array import array
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -46,14 +45,15 @@ class Row:
 class Slots(Table):
     """The features of all the columns, with their weights."""
 
-    def __init__(self, size: int, classes: int) -> None:
+    def __init__(self, size: int, classes: int, columns: Table) -> None:
         super().__init__(FEATURE, size, 3, classes)
+        self._columns = columns
         self.has_grown = True  # since its size was last looked at
-        self._claim = for_these_types(claim, array("i"), self.records, 0, PRIOR)
+        self._claim = for_these_types(claim, array("i"), self.records, columns.records, 0)
 
     def claim(self, column: "GrowingColumn", slots: array) -> array:
         """Give a column the slots that were taken for it."""
-        self._claim(slots, self.records, column.number, column.prior)
+        self._claim(slots, self.records, self._columns.records, column.number)
         self.has_grown = True
         return slots
 
@@ -61,16 +61,19 @@ class Slots(Table):
 class GrowingColumn:
     """A column whose features never change, unless a subclass says otherwise."""
 
-    __slots__ = ("number", "plan", "prior", "rule", "slots")
+    __slots__ = ("number", "plan", "rule", "slots")
     number: int  # its row in the table of columns
 
     def __init__(self, plan: Any, slots: list[int], rule: ValueRule) -> None:
         self.plan, self.slots, self.rule = plan, slots, rule
-        self.prior = PRIOR  # the first step of its features
-        # A step moves a score by the square of the feature, so large features take short steps.
-        if isinstance(plan, NumberPlan) and not plan.is_curved and plan.scale == 1:
-            size = max(abs(value - plan.offset) for value in [plan.fill, *plan.ends]) / 2
-            self.prior /= min(max(1.0, size), LARGEST) ** 2
+
+    def prior(self, classes: int) -> float:
+        """The first step of its features. A step moves a score by the square of a feature, so large ones get less."""
+        plan = self.plan
+        if not (isinstance(plan, NumberPlan) and not plan.is_curved and plan.scale == 1):
+            return PRIOR
+        size = max(abs(value - plan.offset) for value in [plan.fill, *plan.ends]) / 2
+        return PRIOR / min(max(1.0, size), LARGEST) ** 2
 
     def add(self, cell: Any, row: Row) -> None:
         """Put the cell's features into the row. The model does not change."""
@@ -135,19 +138,16 @@ class SparseNumbers(GrowingColumn):
 
 
 class Categories(GrowingColumn):
-    """`slots` stay those of the plan that it began with, which finds the values that it knows."""
+    """`plan` and `slots` stay as they began, for gaps and rare values."""
 
-    __slots__ = ("_by_cell", "gained")
+    __slots__ = ("_by_cell", "_known", "_other")
 
     def __init__(self, plan: CategoryPlan, slots: list[int], rule: ValueRule) -> None:
         super().__init__(plan, slots, rule)
-        self.gained: dict[str, tuple[str, int]] = {}  # From a key to its spelling and its slot.
+        named = zip(plan.values, slots, strict=False)
+        self._known = {plan.key(value): (value, slot) for value, slot in named}  # a spelling and a slot for each key
+        self._other = None if plan.rare is None else slots[plan.rare]
         self._by_cell: dict[object, int] = {}
-
-    @property
-    def other(self) -> int | None:
-        """The slot of rare and unseen values."""
-        return None if self.plan.rare is None else self.slots[self.plan.rare]
 
     def add(self, cell: Any, row: Row) -> None:
         slot = self._by_cell.get(cell)
@@ -157,49 +157,46 @@ class Categories(GrowingColumn):
         row.values.append(1.0)
 
     def _find(self, cell: Any, row: Row) -> int | None:
-        position = self.plan.position(cell)
-        if position is not None and position != self.plan.rare:
-            slot = self.slots[position]
-        elif is_gap(cell):
-            return None
-        elif (key := self.plan.key(cell)) in self.gained:
-            slot = self.gained[key][1]
-        else:
-            row.news.append((self, cell))
-            return self.other
+        plan = self.plan
+        if (key := plan.key(cell)) is None:
+            return None if plan.gap is None else self.slots[plan.gap]
+        if plan.by_spelling and (at := plan.position(cell)) is not None and at < len(plan.values):
+            key = plan.key(plan.values[at])  # A number has lost its spelling.
+        if key not in self._known:
+            row.news.append((self, (key, cell, len(row.slots))))
+            return self._other
         if len(self._by_cell) >= _REMEMBERED:
             self._by_cell.clear()
         if type(cell) is not str or len(cell) <= LONGEST_KEY:
-            self._by_cell[cell] = slot
-        return slot
+            self._by_cell[cell] = self._known[key][1]
+        return self._known[key][1]
 
     def gain(self, cell: Any, slots: Slots, row: Row) -> bool:
-        if len(spelled := spell(cell)) <= LONGEST_KEY:
-            if not isinstance(cell, str) and self.plan.decimal == "comma":
-                spelled = spelled.replace(".", ",")
-            (slot,) = slots.claim(self, slots.take())
-            self.gained[self.plan.key(cell)] = spelled if self.plan.keep_case else spelled.strip(), slot
-            if self.other is not None:  # It starts like the rare ones, as which it has been scored.
-                slots.by_class[slot] = slots.by_class[self.other]
-        return False
+        key, cell, at = cell
+        if len(spelled := spell(cell)) > LONGEST_KEY:
+            return True
+        if not isinstance(cell, str) and self.plan.decimal == "comma":
+            spelled = spelled.replace(".", ",")
+        (slot,) = slots.claim(self, slots.take())
+        self._known[key] = spelled if self.plan.keep_case else spelled.strip(), slot
+        if self._other is None:
+            row.slots.append(slot)
+            row.values.append(1.0)
+        else:  # It starts like the rare ones, as which it has been scored.
+            slots.by_class[slot], row.slots[at] = slots.by_class[self._other], slot
+        return True
 
     def keep(self, kept: np.ndarray) -> bool:
-        plan, slots = self._with(lambda slot: kept[slot], None)
-        Categories.__init__(self, plan, slots, self.rule)
-        return bool(slots)
+        self._known = {key: named for key, named in self._known.items() if kept[named[1]]}
+        self._by_cell.clear()
+        return bool(self._known)
 
     def settled(self, scaling: np.void, uses: np.ndarray) -> tuple[Plan, list[int]]:
-        return self._with(lambda slot: True, uses)
-
-    def _with(self, is_kept: Callable[[int], bool], uses: np.ndarray | None) -> tuple[CategoryPlan, list[int]]:
-        plan, known = self.plan, len(self.plan.values)
-        named = [
-            pair for pair in [*zip(plan.values, self.slots, strict=False), *self.gained.values()] if is_kept(pair[1])
-        ]
-        slots = [slot for _, slot in named] + self.slots[known:]
+        plan, named = self.plan, self._known.values()
+        slots = [slot for _, slot in named] + self.slots[len(plan.values) :]
         rare, gap = (None if at is None else slots.index(self.slots[at]) for at in (plan.rare, plan.gap))
-        counts = [] if uses is None else uses[slots].tolist()
-        return replace(plan, values=[value for value, _ in named], rare=rare, gap=gap, counts=counts), slots
+        values, counts = [value for value, _ in named], uses[slots].tolist()
+        return replace(plan, values=values, rare=rare, gap=gap, counts=counts), slots
 
 
 def too_large(column: str, cell: object) -> InputError:

@@ -63,12 +63,10 @@ class GrowingEncoding:
     def __init__(self, schema: Schema, encoding: Encoding, classes: int, intercept: bool, growth: Growth) -> None:
         self.schema, self._encoding, self._rule, self._growth = schema, encoding, schema.rule, growth
         self.is_sparse = schema.is_sparse or bool(len(encoding.sizes))
-        self.features = Slots(encoding.n_features + 1, classes)
         self._first, self._ones = array("i", [INTERCEPT] * intercept), array("d", [1.0] * intercept)
         every = self._sparse_columns() if self.is_sparse else self._table_columns()
         self.columns = Table(COLUMN, len(every) + 1, 1, classes)
-        self.columns.records["scale"] = 1
-        self.features.records["lasting"], self.features.records["prior"] = 1, PRIOR
+        self.features = Slots(encoding.n_features + 1, classes, self.columns)
         for number, column in enumerate(every, 1):
             column.number = number
 
@@ -89,7 +87,7 @@ class GrowingEncoding:
         }
         self._names = Names([*self._trained, *growth.ignored], "The record", schema.keep_case)
         self.lasting = len(self.features)
-        self._mark_owners(every)
+        self._fill_tables(every, classes)
         self._all_numbers: tuple[tuple[str, ...], array] | None = None  # The keys and slots of such a record.
 
     @staticmethod
@@ -113,11 +111,13 @@ class GrowingEncoding:
             start += plan.width
         return columns
 
-    def _mark_owners(self, every: list[GrowingColumn]) -> None:
+    def _fill_tables(self, every: list[GrowingColumn], classes: int) -> None:
+        columns, features = self.columns.records, self.features.records
+        columns["scale"], columns["prior"] = 1, [PRIOR, *(column.prior(classes) for column in every)]
+        columns["mends"][1:] = [isinstance(column, Texts) and column.plan.weighed for column in every]
         widths = [1] * len(every) if self.is_sparse else [plan.width for plan in self._encoding.plans]
-        self.features.records["column"][1:] = np.repeat(np.arange(1, len(every) + 1), widths)
-        if not self.is_sparse:
-            self.features.records["prior"][1:] = np.repeat([column.prior for column in every], widths)
+        owners = np.repeat(np.arange(len(columns)), [1, *widths])
+        features["column"], features["prior"], features["lasting"] = owners, columns["prior"][owners], 1
 
     def row(self, record: Record) -> Row:
         """The features that the record has now. Nothing changes."""
@@ -247,7 +247,8 @@ class GrowingEncoding:
 
     def _enter(self, name: str, column: GrowingColumn) -> None:
         (column.number,) = self.columns.take()
-        self.columns.records["scale"][column.number] = 1
+        own = self.columns.records[column.number]
+        own["scale"], own["prior"] = 1, PRIOR
         self._gained[name] = self._by_name[name] = column
 
     def _drop(self, name: str) -> None:
@@ -298,7 +299,7 @@ class GrowingEncoding:
         for name in [name for name, column in self._gained.items() if not column.keep(kept)]:
             self._drop(name)
 
-    def settled(self) -> tuple[Schema, Encoding, Growth, list[int], list[int]]:
+    def settled(self, rows: float) -> tuple[Schema, Encoding, Growth, list[int], list[int]]:
         """The schema and the encoding as they are now, with the slot of each feature and the number of each column."""
         trained = {name: column for name, column in self._trained.items() if name not in self._gained}
         named = trained | self._gained
@@ -318,9 +319,10 @@ class GrowingEncoding:
             plans.append(plan)
             slots += own
         encoding = replace(self._encoding, plans=plans, named=self._encoding.named or bool(self._gained))
-        return self._described(trained), encoding, growth, slots, numbers
+        return self._described(trained, rows), encoding, growth, slots, numbers
 
-    def _described(self, trained: Mapping[str, GrowingColumn]) -> Schema:
+    def _described(self, trained: Mapping[str, GrowingColumn], rows: float) -> Schema:
+        """A file may lack a column that most of the model's rows lacked."""
         schema, gained = self.schema, self._gained
         earlier = set(schema.feature_names()) - set(trained)
         numeric, spelled, optional = (
@@ -329,14 +331,14 @@ class GrowingEncoding:
         )
         for name, column in gained.items():
             (numeric if isinstance(column, NewNumbers) else spelled).append(name)
-        features = [*trained, *gained]
+        features, held = [*trained, *gained], self.columns.records["rows"]
         return replace(
             schema,
             features=features if schema.features or gained else [],
             width=len(features),
             numeric=numeric,
             spelled=spelled,
-            optional=optional + list(gained),
+            optional=optional + [name for name, column in gained.items() if 2 * held[column.number] <= rows],
         )
 
 

@@ -233,7 +233,7 @@ class Learner:
     def parts(self) -> Parts:
         """The ordinary model that predicts as this does now, and holds all that is needed to go on."""
         if self._parts is None:
-            schema, encoding, growth, slots, columns = self.encoding.settled()
+            schema, encoding, growth, slots, columns = self.encoding.settled(self.progress["rows"][0])
             taken = {"features": slots, "weights": slots, "columns": columns, "sums": columns}
             arrays = {name: own[taken[name]] if name in taken else own.copy() for name, own in self._numbers().items()}
             arrays["features"][:, 0] = 0  # The numbers of the columns hold only here.

@@ -14,8 +14,6 @@ from rosenblatt.model.measures import Measures, ScoredRows, measure
 from rosenblatt.model.parts import Parts
 from rosenblatt.wording import counted, quoted
 
-BEFORE_LEARNING = "each scored before it was learnt"
-
 
 @dataclass
 class Gained:
@@ -30,12 +28,12 @@ class Gained:
     def between(cls, before: Parts, after: Parts) -> "Gained":
         assert before.encoding is not None
         assert after.encoding is not None
-        classes, columns = set(before.classifier.classes.tolist()), set(before.schema.feature_names())
+        classes, columns = set(before.classifier.classes.tolist()), set(before.encoding.needed or _sparse_names(before))
         gained = cls(
             [label for label in after.classifier.classes.tolist() if label not in classes],
-            [name for name in after.schema.feature_names() if name not in columns],
+            [name for name in after.encoding.needed or _sparse_names(after) if name not in columns],
         )
-        earlier = {plan.column: getattr(plan, "values", ()) for plan in before.encoding.plans}
+        earlier = {plan.column: getattr(plan, "values", ()) for plan in before.encoding.plans if plan.width}
         for plan in after.encoding.plans:
             if not (isinstance(plan, CategoryPlan | TextPlan) and plan.column in earlier):
                 continue
@@ -53,6 +51,10 @@ class Gained:
             if counts:
                 found.append(f"{counted(sum(counts.values()), thing)} in {quoted(counts)}")
         return [f"Gained {'; '.join(found)}"] if found else []
+
+
+def _sparse_names(parts: Parts) -> list[str]:
+    return parts.schema.feature_names() if parts.schema.is_sparse else []
 
 
 @dataclass
@@ -80,5 +82,6 @@ class Lesson:
         return {"classes": self.classes, "rows": self.rows, **figures, "gained": asdict(self.gained)}
 
     def __str__(self) -> str:
-        figure = headline(self.measures, "Held-out accuracy", f"{counted(len(self.numbers), 'row')}, {BEFORE_LEARNING}")
+        detail = f" on {counted(len(self.numbers), 'row')}, each scored before it was learnt"
+        figure = headline(self.measures, "Held-out accuracy", detail)
         return "\n".join([f"Learnt {counted(self.rows, 'row')}", *self.gained.lines(), *figure])

@@ -26,6 +26,8 @@ _UNFAIR_WEIGHT = 0.3  # of a row that is no fair sample
 _NEW_ROWS = 50  # A class is new for so many of its rows, unless most of all the rows came after its first.
 _NEW_REACH = 20.0  # The least reach of such a row.
 _NEW_MARGIN, _RETREAT = 3.0, 0.15  # See `_update`.
+_MENDED = 0.3  # The margin, in log-odds, that a mended text is given.
+_LONGEST_MENDING = 1000.0
 
 EVIDENCE = 20.0  # A log of a likelihood ratio that chance does not give.
 _TOLL = 0.01  # What other weights must gain on the average in each row, in log loss, for it to count.
@@ -100,6 +102,8 @@ def learn(
     weight /= now.mean_weight
     for at in range(len(slots)):
         column = columns[int(features[slots[at]].column)]
+        if column.last != now.rows:
+            column.rows, column.last = column.rows + 1, now.rows
         if column.running:
             if is_new:
                 _follow(column, values[at], now.rows)
@@ -128,6 +132,8 @@ def learn(
     else:
         _update(slots, values, features, weights, work, label, weight, LAST, power, now.rows)
         _average(slots, features, weights, classes, work[_AGE], now.rows)
+    if guess != label and power != _OF_NEW_CLASS:
+        _mend(slots, values, features, weights, columns, classes, work[AVERAGE], label, weight, slopes[AVERAGE].slope)
     for at in range(len(slots)):
         features[slots[at]].uses += 1
         features[slots[at]].last = now.rows
@@ -136,10 +142,10 @@ def learn(
 
 
 @compiled
-def claim(slots: np.ndarray, features: np.ndarray, column: int, prior: float) -> None:
+def claim(slots: np.ndarray, features: np.ndarray, columns: np.ndarray, column: int) -> None:
     """Give free slots to a column. NumPy takes ten times as long over so few."""
     for at in range(len(slots)):
-        features[slots[at]].column, features[slots[at]].prior = column, prior
+        features[slots[at]].column, features[slots[at]].prior = column, columns[column].prior
 
 
 @inner
@@ -193,6 +199,44 @@ def _update(
         for k in range(len(scores)):
             moved[k] += step * gradient[k]
         feature.errors += square * values[at] ** 2
+
+
+@inner
+def _mend(
+    slots: np.ndarray,
+    values: np.ndarray,
+    features: np.ndarray,
+    weights: np.ndarray,
+    columns: np.ndarray,
+    classes: np.ndarray,
+    scores: np.ndarray,
+    label: int,
+    weight: float,
+    slope: float,
+) -> None:
+    """If a text is still taken for another class, take the least step that mends it, mostly in its rarest n-grams."""
+    reach = 0.0
+    for at in range(len(slots)):
+        feature = features[slots[at]]
+        reach += columns[int(feature.column)].mends * (values[at] / (1 + feature.uses)) ** 2
+    if not reach:
+        return
+    for k in range(len(scores)):
+        scores[k] = classes[k].shift / slope
+    for at in range(len(slots)):
+        for k in range(len(scores)):
+            scores[k] += values[at] * weights[slots[at], AVERAGE, k]
+    gap = 0.0
+    for k in range(len(scores)):
+        gap = max(gap, scores[k] - scores[label])
+    if not gap:
+        return
+    step = min((gap + _MENDED / slope) / reach, _LONGEST_MENDING * weight)
+    for at in range(len(slots)):
+        feature = features[slots[at]]
+        for which in range(AVERAGE, LAST + 1):
+            moved = step * columns[int(feature.column)].mends * values[at] / (1 + feature.uses) ** 2
+            weights[slots[at], which, label] += moved
 
 
 @inner

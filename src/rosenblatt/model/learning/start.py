@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 EMPTY = "empty"  # Why a column has no feature.
 _USUAL_SCORE = 2.0  # The size of a row's log-odds, where a model has no probabilities to tell it.
 _HELD_BY_A_ROW = 30  # features, where training did not count them
+_TF_IDF_SQUARE = 1 / 64  # of a typical feature
 _RECENT = 800  # The most rows of training that count among the recent ones.
 _SAMPLE = 8_000  # And the most that the shares of the classes rest on.
 
@@ -51,7 +52,7 @@ def from_training(learner: "Learner", parts: Parts) -> None:
     if not count or parts.encoding is None:
         return
 
-    seen, squares = _counts(features.records, parts.encoding, rows)
+    seen, squares = _counts(features.records, learner.encoding.columns.records, parts.encoding, rows)
     features.records["seen"], features.records["uses"], features.records["errors"] = seen, seen, USUAL_ERROR * squares
     weights = _by_class(attributes, count)
     temperature = attributes["temperature_"] if is_calibrated else _guessed_temperature(weights, squares / max(rows, 1))
@@ -79,7 +80,7 @@ def _by_class(attributes: dict, count: int) -> np.ndarray:
     return planes * [-0.5, 0.5] if count == 2 else planes - planes.mean(axis=1, keepdims=True)
 
 
-def _counts(records: np.ndarray, encoding: Encoding, rows: float) -> tuple[np.ndarray, np.ndarray]:
+def _counts(records: np.ndarray, columns: np.ndarray, encoding: Encoding, rows: float) -> tuple[np.ndarray, np.ndarray]:
     """For the intercept and each feature, how many training rows held it, and the sum of its squares."""
     if not encoding.plans:
         seen = np.r_[rows, np.full(encoding.n_features, rows * min(0.5, _HELD_BY_A_ROW / encoding.n_features))]
@@ -91,7 +92,8 @@ def _counts(records: np.ndarray, encoding: Encoding, rows: float) -> tuple[np.nd
     seen = np.where(known > 0, known, rows * np.minimum(0.5, np.where(is_text, _HELD_BY_A_ROW, 1) / widths))
     # The ramps of a curve are all in every row, and together as large as one number.
     shared = np.where((seen == rows) & ~is_text, widths, 1)
-    return seen, seen / shared * PRIOR / records["prior"]
+    mean_squares = np.where(columns["mends"][owners], _TF_IDF_SQUARE, PRIOR / records["prior"])
+    return seen, seen / shared * mean_squares
 
 
 def _guessed_temperature(weights: np.ndarray, mean_squares: np.ndarray) -> float:

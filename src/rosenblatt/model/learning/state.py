@@ -26,6 +26,8 @@ FEATURE = _record(
     "lasting",  # 1 if it is never forgotten
 )
 COLUMN = _record(
+    "prior",  # of its features
+    "mends",  # 1 for TF-IDF, whose features are too small for one step to mend a mistake
     "offset",  # A value is taken as (value − offset) / scale.
     "scale",
     "running",  # 1 if those two follow the values, by the next seven
@@ -36,6 +38,8 @@ COLUMN = _record(
     "low",
     "high",
     "varied",  # 1 once it has held a number other than 0 and 1
+    "rows",  # in which it had a feature
+    "last",  # the last of them
     "squares",  # the fading sum of the squares of what it added to the scores
     "earlier",  # the square of its importance in training
 )

@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.compiled import for_these_types
-from rosenblatt.encoding.frames import as_text
+from rosenblatt.encoding.frames import as_text, doubtful
 from rosenblatt.encoding.ngrams.characters import as_codes, folded, table_for
 from rosenblatt.encoding.ngrams.spans import Spans
 from rosenblatt.encoding.plan import Plan
 from rosenblatt.encoding.text import TextPlan
 from rosenblatt.model.learning.columns import GrowingColumn, Row, Slots
 from rosenblatt.model.learning.ngram_loops import NGRAM, TABLE, add_missing, build_index, look_up, room_for
-from rosenblatt.model.learning.state import lengthened
+from rosenblatt.model.learning.state import PRIOR, lengthened
 from rosenblatt.reading.values import ValueRule
 
-_TF_IDF_SIZE = 1 / 8  # of a typical feature
-_SHORT = 12  # characters. No gap or number that starts with a letter is longer.
 _ONE = array("d", [1.0])
 
 
@@ -34,7 +32,6 @@ class Texts(GrowingColumn):
         own["rows"], own["unknown"] = plan.rows, slots[known] if plan.marks_unknown else 0
         if plan.is_weighed:
             own["length"] = plan.length
-            self.prior /= (_TF_IDF_SIZE * plan.length) ** 2
         ngrams = np.zeros(known, NGRAM)
         ngrams["slot"], ngrams["count"] = slots[:known], plan.counts or 0
         self._take(ngrams, Spans.of(plan.values, plan.pieces))
@@ -43,6 +40,10 @@ class Texts(GrowingColumn):
         self._roles = table_for(codes, plan.splitting)
         self._look_up = for_these_types(look_up, codes, self._roles, *self._arrays(), self._found, self._values)
         self._add_missing = for_these_types(add_missing, *self._arrays(), self._letters, self._found)
+
+    def prior(self, classes: int) -> float:
+        """With TF-IDF a text has a fixed length. The more classes share it, the larger their weights must be."""
+        return PRIOR * classes / 2 / self.plan.length**2 if self.plan.weighed else PRIOR
 
     def _take(self, ngrams: np.ndarray, spans: Spans) -> None:
         self._letters, ngrams["start"], ngrams["length"], ngrams["is_piece"] = spans
@@ -70,8 +71,7 @@ class Texts(GrowingColumn):
         return self._work, self._table, self._index, self._ngrams, self._missing
 
     def add(self, cell: Any, row: Row) -> None:
-        is_prose = type(cell) is str and len(cell) > _SHORT and cell[0].isalpha() and cell[_SHORT] != " "
-        text = cell if is_prose else as_text(cell, self.rule)
+        text = as_text(cell, self.rule) if doubtful([cell]) else cell
         if text.isascii():
             codes = as_codes(text)
         else:
