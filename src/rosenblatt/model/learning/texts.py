@@ -75,9 +75,11 @@ class Texts(GrowingColumn):
         if text.isascii():
             codes = as_codes(text)
         else:
-            table_for(codes := as_codes(folded([text], self.plan.splitting)[0]), self.plan.splitting)
+            codes = as_codes(folded([text], self.plan.splitting)[0])
+            if not self._roles.take(codes).all():
+                table_for(codes, self.plan.splitting)
         if len(codes) > self._characters:
-            self._make_room(len(codes))
+            self._make_room(len(codes) * 3 // 2)
         found, missing, letters = self._look_up(codes, self._roles, *self._arrays(), self._found, self._values)
         row.slots += self._found[:found]
         row.values += self._values[:found]
