@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 
 def importance(model: "Model", blocks: Iterable[Matrix]) -> dict[str, float]:
     """From each column to its importance on these encoded rows, the greatest first. It reads each block once."""
-    from rosenblatt.model.model import as_model
-
-    return measured_ranking(as_model(model), blocks).to_dict()
+    return measured_ranking(model, blocks).to_dict()
 
 
 def measured_ranking(model: "Model", blocks: Iterable[Matrix]) -> Ranking:
