@@ -14,7 +14,7 @@ def draw(bars, path):
     for at, ratio in enumerate(ratios):
         ax.text(max(ratio, 1) * 1.06, at, f"{ratio:.1f}×", va="center", fontsize=9)
     ax.set(xscale="log", xlim=(min(1, 0.9 * min(ratios)), 1.6 * max(ratios)), ylim=(len(bars) - 0.4, -0.6))
-    ticks = [tick for tick in (1, 2, 5, 10, 20, 50, 100) if tick < 1.6 * max(ratios)]
+    ticks = [tick for tick in (1, 3, 10, 30, 100) if tick < 1.6 * max(ratios)]
     ax.set_xticks(ticks, [f"{tick}×" for tick in ticks])
     ax.minorticks_off()
     ax.set_xlabel("Speed against scikit-learn, or the peer named")

@@ -31,6 +31,7 @@ class Shortcut:
         self._recipe, self._lock = recipe, lock
         self._numbers = {label: number for number, label in enumerate(estimator.classes_.tolist())}
         self._labels = np.empty(MOST_ROWS, np.int32)
+        self._label_slots = self._labels.data  # Writing through this is quicker.
         coef = estimator.coef_
         self._shape, self._dtype, self._most_rows = coef.shape, coef.dtype, min(MOST_ROWS, WORK_PER_CALL // coef.size)
         self._one_epoch: Callable[..., int] | None = None
@@ -51,7 +52,8 @@ class Shortcut:
             if averages and not self._has_its_average(attributes):
                 return False
 
-            seed = draw_seed(attributes["random_state"], t)
+            state = attributes["random_state"]
+            seed = 0 if count == 1 and type(state) is int else draw_seed(state, t)  # One row has only one order.
             mistakes = (self._one_epoch or self._prepare(X, last, seed))(X, self._labels, last, seed, self._room)
             if mistakes == FAILED or ((mistakes or averages) and not self._publish(attributes, last)):
                 return False
@@ -75,7 +77,7 @@ class Shortcut:
             return False
         try:
             for at, label in enumerate(labels):
-                self._labels[at] = self._numbers[label]
+                self._label_slots[at] = self._numbers[label]
         except (KeyError, TypeError):
             return False
         return True
