@@ -200,7 +200,7 @@ def test_xor_has_hulls_that_meet_and_a_kernel_bends_round_it(open_playground):
 
 
 def test_the_two_irises_take_the_known_updates(open_playground):
-    page = open_playground("#data=iris&rate=0.1&w1=1&w2=1")
+    page = open_playground("#data=iris&rate=0.1&w1=1&w2=1&step=1400")
     page.select_option("#speed", "20")
     page.click("#play")
     page.clock.run_for(8000)

@@ -94,17 +94,8 @@ def secrets_of(table):
 def test_a_page_holds_no_cell_and_names_no_row(run, options):
     table = clients()
     table.to_csv("clients.csv", index=False)
-    run(
-        "train",
-        "clients.csv",
-        "--text",
-        "note",
-        "--categories",
-        "street,agent",
-        *options.split(),
-        "--report",
-        "page.html",
-    )
+    options += " --text note --categories street,agent --max-updates 150 --report page.html"
+    run("train", "clients.csv", *options.split())
     page, data = text_of(), data_of()
     assert found_in(page, secrets_of(table)) == []
     assert not re.search(r"line \d|row \d+, class|note:\*|note:\w+\*", page)
@@ -118,7 +109,7 @@ def test_a_page_holds_no_cell_and_names_no_row(run, options):
 def test_the_rows_are_there_when_they_are_asked_for(run):
     table = clients()
     table.to_csv("clients.csv", index=False)
-    run("train", "clients.csv", "--text", "note", "--report", "page.html", "--report-rows")
+    run("train", "clients.csv", "--text", "note", "--max-updates", 150, "--report", "page.html", "--report-rows")
     assert len(found_in(text_of(), table["street"])) > 10
     assert "clients.csv, line " in text_of()
     assert "share it as you would the data" in text_of()
