@@ -102,13 +102,14 @@ def _cells(column: pa.Array, as_text: bool = False) -> np.ndarray:
     if types.is_string(kind) or types.is_large_string(kind) or types.is_integer(kind) or types.is_boolean(kind):
         column = column.dictionary_encode()
     if types.is_dictionary(column.type) and len(column.dictionary) <= len(column):
-        spellings = np.array([*map(_spelled, column.dictionary.to_pylist()), ""], dtype=object)
+        spellings = np.array([*_spelled(column.dictionary), ""], dtype=object)
         return np.asarray(spellings[column.indices.cast(pa.int64()).fill_null(-1).to_numpy()])
+    return np.array(_spelled(column), dtype=object)
+
+
+def _spelled(column: pa.Array) -> list[str]:
     try:
-        return np.array(list(map(_spelled, column.to_pylist())), dtype=object)
+        values = column.to_pylist()
     except (OverflowError, ValueError):  # Python has no dates past the year 9999.
-        return np.array(list(map(_spelled, column.cast(pa.string()).to_pylist())), dtype=object)
-
-
-def _spelled(value: object) -> str:
-    return "" if value is None else str(value)
+        values = column.cast(pa.string()).to_pylist()
+    return ["" if value is None else str(value) for value in values]
