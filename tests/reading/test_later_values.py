@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from rosenblatt import InputError, Model, evaluate, read, train
+from rosenblatt import InputError, Model, evaluate, load, read, train
 
 
 def table(*values):
@@ -28,6 +28,14 @@ def test_another_countrys_dollar_is_another_currency(tmp_path):
     assert model.predict_one({"v": "US$90"}) == "high"
     with pytest.raises(InputError, match=r'"R\$".*"\$"'):
         evaluate(tmp_path / "model.npz", table("R$5", "R$90"))
+
+
+def test_a_loaded_pipeline_refuses_another_currency(tmp_path):
+    trained(tmp_path, "$5", "$90")
+    pipeline = load(tmp_path / "model.npz")
+    assert pipeline.predict(pd.DataFrame({"v": ["$5", 90]})).tolist() == ["low", "high"]
+    with pytest.raises(InputError, match=r'"€".*"\$"'):
+        pipeline.predict(table("€5", "€90"))
 
 
 def test_na_is_a_region_where_gaps_are_empty(tmp_path):

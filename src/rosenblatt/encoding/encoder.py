@@ -21,7 +21,7 @@ from rosenblatt.encoding.statistics import ColumnStatistics
 from rosenblatt.encoding.table_statistics import TableStatistics
 from rosenblatt.errors import InputError
 from rosenblatt.pickles import plain, restored
-from rosenblatt.reading.values import FIRST
+from rosenblatt.reading.values import FIRST, check_units
 
 _MERGING = Lock()
 
@@ -150,6 +150,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Table) -> Features:
         """The features of X. Named columns may come in any order, and others may stand among them."""
+        check_units(X, getattr(self, "known_units_", {}))  # Only an encoder that came with a file's schema has any.
         return self._output(self.encoding_.features(X))
 
     def fit_transform(self, X: Table, y: object = None) -> Features:
@@ -220,6 +221,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         assert fitted is not None
         self._statistics, self._encoding, self.n_features_in_ = statistics, encoding, fitted.n_columns
         self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.pop("known_units_", None)
         if fitted.named:
             self.feature_names_in_ = np.array(fitted.column_names, dtype=object)
         return self

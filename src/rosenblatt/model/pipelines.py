@@ -54,6 +54,8 @@ def estimator_from(parts: Parts) -> Pipeline | BasePerceptron:
     pipeline = Pipeline([("encoder", encoder), ("perceptron", estimator)])
     if schema := learnt_schema(parts):
         pipeline.schema_ = schema.to_json()  # As plain data, so that a pickle names no private class.
+        if known := schema.known_units():
+            vars(encoder)["known_units_"] = known
     return pipeline
 
 
