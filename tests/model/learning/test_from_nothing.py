@@ -155,6 +155,14 @@ def test_a_bad_record_changes_nothing(mixed, record, label, weight, seen):
     assert pickle.dumps(after(mixed[50:60], model)) == pickle.dumps(after(mixed[50:60], twin))
 
 
+@pytest.mark.parametrize("name", ["weights", "features", "progress", "held"])
+def test_damage_to_what_was_learnt_is_an_error(mixed, name):
+    model = after(mixed[:20])
+    header, arrays = model.classifier.attributes["_learning"]
+    with pytest.raises(InputError, match="damaged"):
+        model.with_attributes(_learning=(header, arrays | {name: arrays[name][1:]})).learn_one(*mixed[0])
+
+
 def test_amounts_are_refused_as_labels():
     with pytest.raises(InputError, match="whole numbers"):
         after([({}, 0.5), ({}, 1.25), ({}, 2.75)])

@@ -76,8 +76,9 @@ class Learner:
         stored = header and msgspec.convert(header, _Stored)
         goes_on = stored and stored.checksum == _checksum(classifier.attributes)
         growth = stored.growth if goes_on else GrowingEncoding.untouched(parts.schema)
-        if not 0 <= growth.trained <= parts.schema.width:
-            raise ValueError("trained")
+        gained = set(parts.schema.feature_names()[growth.trained :])
+        if not (0 <= growth.trained <= parts.schema.width and gained.issuperset(growth.unsettled)):
+            raise ValueError("growth")
         has_intercept = classifier.arguments["fit_intercept"]
         self.encoding = GrowingEncoding(parts.schema, encoding, len(classifier.classes), has_intercept, growth)
         # Before decisions were stored, class weights were the way to move one, and they must go on doing it.

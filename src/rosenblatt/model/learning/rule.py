@@ -116,8 +116,8 @@ def learn(
     if is_new and is_fair:
         classes[label].count += weight
         if len(classes) == 2:
-            odds = slopes[leader].slope * (work[leader, 1] - work[leader, 0])
-            held[label, int(max(0.0, min(BINS - 1.0, odds / BIN_WIDTH + BINS / 2)))] += weight
+            place = slopes[leader].slope * (work[leader, 1] - work[leader, 0]) / BIN_WIDTH + BINS / 2
+            held[label, int(min(BINS - 1.0, place)) if place > 0 else 0] += weight  # NaN from a damaged file too
         if len(classes) > 1:
             _compare(now, slopes, work, label, min(weight, 2.0))
 
