@@ -63,8 +63,11 @@ def test_the_held_out_rows_are_written_in_file_order(run, rows, options, key):
     assert (held.label == held.prediction).mean() == pytest.approx(figures[f"{key}_accuracy"])
 
 
-def test_resuming_drops_them_with_a_note(run, rows):
-    assert "drops the model's probabilities" in run("train", "rows.csv", "--resume", "model", "-o", "model").err
+def test_resuming_keeps_them_but_for_the_plain_rule(run, rows):
+    resume = "train", "rows.csv", "--resume", "model", "-o", "model"
+    run(*resume)
+    assert "log_loss" in run("evaluate", "model", "rows.csv", "--json").json
+    assert "drops the model's probabilities" in run(*resume, "--rate", 1).err
     assert "this model has none" in run("predict", "model", "rows.csv", "--probabilities", status=2).err
     assert "log_loss" not in run("evaluate", "model", "rows.csv", "--json").json
 
@@ -78,7 +81,7 @@ def test_resuming_drops_them_with_a_note(run, rows):
         ("evaluate model rows.csv --predictions model", "would be overwritten"),
         ("train rows.csv --no-holdout --predictions out.csv", "needs held-out rows"),
         ("train example:xor --predictions out.csv", "needs held-out rows"),
-        ("train rows.csv --resume model --probabilities", "does not go with"),
+        ("train rows.csv --resume model --rate 1 --probabilities", "does not go with"),
     ],
 )
 def test_bad_usage(run, rows, words, message):

@@ -60,14 +60,14 @@ def test_resuming_on_rows_that_are_already_right_keeps_the_average(run):
     X, y = rosenblatt.read("example:iris")
     first = rosenblatt.train("example:iris", epochs=20).model
     X.assign(species=y)[:5].to_csv("few.csv", index=False)
-    result = rosenblatt.train("few.csv", resume=first)
+    result = rosenblatt.train("few.csv", resume=first, rate=1)
     assert (result.to_dict()["updates"], result.to_dict()["kept"]) == (0, "average")
     assert result.model.predict(X).tolist() == first.predict(X).tolist()
 
 
 def test_a_report_of_a_resumed_model_with_a_penalty(run, tmp_path):
     run("train", "example:iris", "--penalty", "l2", "--epochs", 3, "-o", "model")
-    run("train", "example:iris", "--resume", "model", "--report", "page.html")
+    run("train", "example:iris", "--resume", "model", "--rate", 1, "--report", "page.html")
     assert "--epochs" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
