@@ -178,7 +178,7 @@ def raw(folder, scratch):
 
 
 def udpipe(folder, scratch):
-    """Both learn from EWT's train file. Tokens and tags start from a sentence to a line, and the rest from paragraphs."""
+    """Both learn from EWT's train file. Tokens and tags start from a sentence to a line, the rest from paragraphs."""
     from benchmarks.udpipe import Annotator
 
     (X, y), model, peer = corpus(ENGLISH, folder)[1], trained(ENGLISH, folder), Annotator(folder / ENGLISH.train)

@@ -51,6 +51,7 @@ SAME = {
     "annotators' names": "1\tAnn\tB-PER\t-\tbo\n2\t#\tO\t-\t-\n3\t#fun\tO\t-\t-\n\n"
     "1\t#\tO\t-\t-\n2\tin\tO\t-\t-\n3\tOslo\tB-LOC\t-\tbo\n",
     "bars": "Ann|NNP|B-PER #|SYM|O #fun|NN|O\n#|SYM|O in|IN|O Oslo|NNP|B-LOC\n",
+    "bars, a token to a line": CLEAN.replace("\t", "|NN|"),
     "slashes": "Ann/B-PER #/O  #fun/O\n\n#/O in/O Oslo/B-LOC\n",
 }
 

@@ -62,7 +62,7 @@ def test_the_records_of_two_tools_may_be_joined(read):
 
 
 def test_keys_and_numbers_can_be_named(read):
-    record = {"body": ["in", "Oslo", "x"], "a": [0, 1, -100], "b": [1, 1, 1]}
+    record = {"body": ["in", "Oslo", "x"], "a": [0.0, 1, -100], "b": [1, 1, 1]}
     assert read(record, word="body", label="a", tags="O, B-LOC")[1] == [["O", "B-LOC", None]]
 
 

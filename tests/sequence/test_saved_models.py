@@ -75,6 +75,11 @@ def test_a_segmenter_keeps_the_unicode_rules_of_its_training():
     assert load(RELEASED / "older_rules.npz").predict(answers["inputs"]) == answers["outputs"]
 
 
+def test_a_model_that_named_keys_of_bytes_as_they_print_still_finds_them():
+    model = StructuredPerceptron().fit([[{"b'word'": "x"}], [{"b'word'": "y"}]], [["X"], ["Y"]])
+    assert model.predict([[{b"word": "y"}], [{b"word": "x"}]]) == [["Y"], ["X"]]
+
+
 def test_a_stored_model_annotates_alike_without_its_dictionarys_file(tmp_path):
     (words := tmp_path / "words").write_text("ripe fruit\tFOOD\n")
     model = StructuredPerceptron(max_iter=1, probability=True, dictionary=words).fit(X, SPANS)

@@ -66,6 +66,10 @@ def test_latin_words_stay_whole_in_a_script_without_spaces():
     assert model.score(sentences) == 1
 
 
+def test_no_word_goes_on_past_a_full_stop():
+    assert Segmenter().fit([["模型模型模型。"]] * 9).predict_single("模型。模型。") == ["模型。", "模型。"]
+
+
 def test_a_corpus_of_latin_words_is_still_learnt_without_its_spaces():
     assert Segmenter().fit([["throw", "back", "thursday"]]).predict_single("throwbackthursday") == [
         "throw",

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn import utils
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
@@ -18,6 +17,7 @@ from rosenblatt.sequence.dictionary import Dictionary, Phrases, entries_of
 from rosenblatt.sequence.learning import Learnt, Schedule
 from rosenblatt.sequence.raw.splitter import Splitter
 from rosenblatt.sequence.sentences import Sentences
+from rosenblatt.threads import threads_for
 
 _ALLOWED = ALLOWED | {
     "keep": [one_of("average", "last")],
@@ -160,4 +160,4 @@ class SequenceEstimator(BaseEstimator):
 
     def _threads(self) -> int:
         check_values({"n_jobs": self.n_jobs})
-        return int(effective_n_jobs(self.n_jobs))
+        return threads_for(self.n_jobs)

@@ -35,8 +35,9 @@ def beliefs(
 
 
 def best_temperature(chain: Chain | None, held_out: Examples, margin: float) -> float:
-    """The temperature of least log loss over the tokens of the held-out sentences.
+    """The temperature at which the held-out tokens' confidence has the least squared error.
 
+    Log loss would heed the few true tags that get no chance, and make all the rest too unsure.
     A weak pull towards the margin, the scale of the scores, decides where those are few or have no mistake.
     """
     from scipy.optimize import minimize_scalar
@@ -46,10 +47,11 @@ def best_temperature(chain: Chain | None, held_out: Examples, margin: float) -> 
     x, bounds, true = _chosen(held_out, len(chain.states.names))
     path, scores = chain.decode(x, Shared.nothing(len(true)), bounds, True)
     known = np.flatnonzero(true >= 0)
+    is_right = path[known] == true[known]
 
     def loss(power: float) -> float:
         marginals = beliefs(scores, bounds, chain.transitions, margin * np.exp(power), path).marginals
-        return float(power**2 - np.log(marginals[known, true[known]] + 1e-9).sum())
+        return float(power**2 / 4 + ((marginals[known, path[known]] - is_right) ** 2).sum())
 
     found = minimize_scalar(loss, bounds=(-np.log(_RANGE), np.log(_RANGE)), options={"xatol": 0.01})
     return float(f"{margin * np.exp(found.x):.3g}")  # The last bits of exp differ between processors.

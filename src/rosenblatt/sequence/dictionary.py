@@ -130,6 +130,10 @@ def _read(path: str | os.PathLike[str], typed: bool, encoding: str) -> list[tupl
         phrase, *rest = (cell.strip() for cell in line.split("\t") if cell.strip())
         if line.startswith("# ") and not rest:
             continue
+        if typed and not all(cell.isdecimal() for cell in rest[1:]):
+            raise InputError(
+                f"{source.name}, line {number:,}: {len(rest) + 1} fields. Give a phrase, a tab and its type."
+            )
         if is_jieba and not rest and len(line) <= MAX_PHRASE and (match := _JIEBA.fullmatch(line)):
             phrase = match[1]
         given.append((f"{source.name}, line {number:,}", _unquoted(phrase), _unquoted(rest[0]) if rest else ""))

@@ -151,7 +151,7 @@ class StructuredPerceptron(SequenceEstimator):
         """For each token of each sentence, the probability of each tag."""
         sentences = self._suited(X)
         if not hasattr(self, "temperature_"):
-            raise InputError(f"The model has no probabilities. Fit it with {argument('probability', True)}.")
+            raise InputError("The model has no probabilities. Fit it with probability=True.")
         rows = []
         for block in self._tagged(sentences, self.temperature_):
             names, marginals = block.tag_marginals()

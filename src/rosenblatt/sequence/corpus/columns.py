@@ -14,8 +14,8 @@ from rosenblatt.sequence.raw.running_text import Sentence
 from rosenblatt.sequence.schemes import OUTSIDE, look_like_spans
 from rosenblatt.wording import counted, quoted
 
-_TEXT = re.compile(r"# ?text ?=(.*)")
-_OPENING = re.compile(r"# ?new(doc|par)\b|-DOCSTART-")
+_TEXT = re.compile(r"#\s?text\s?=(.*)")
+_OPENING = re.compile(r"#\s?new(doc|par)\b|-DOCSTART-")
 _NO_SPACE = "SpaceAfter=No"
 
 

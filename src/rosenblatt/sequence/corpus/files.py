@@ -18,7 +18,7 @@ from rosenblatt.sequence.corpus.guessing import guessed_format
 from rosenblatt.sequence.corpus.layout import CorpusLayout, layout_of
 from rosenblatt.sequence.corpus.options import Column, CorpusOptions, Format
 from rosenblatt.sequence.corpus.selection import ChosenColumns, Purpose, chosen, title
-from rosenblatt.sequence.corpus.slashes import Slashes, slash_blocks, slashes_in
+from rosenblatt.sequence.corpus.slashes import Slashes, joined_sentences, slash_blocks, slashes_in
 from rosenblatt.sequence.schemes import MAX_TAGS
 from rosenblatt.wording import counted, quoted
 
@@ -63,6 +63,7 @@ class SentenceFile:
             raise InputError(f"{source.name} is not {source.encoding.upper()} text. Check {argument('encoding')}.")
         self.format: Format = options.format or ("jsonl" if records.recognises(head) else "columns")
         self.layout, self.slashes = CorpusLayout(True, []), Slashes()
+        self.is_upright = False  # whether a file of slashes has a token to a line
         self.columns: ChosenColumns | None = None
         if self.format in ("columns", "slashes"):
             self._find_columns([line if len(line) <= _HEAD_CHARACTERS else _start_of(line) for line in head])
@@ -104,9 +105,8 @@ class SentenceFile:
         if columns is None:  # It has nothing but comments.
             return iter([SentenceBlock([], [], lambda _: "".join(self.lines()))])
         if self.format == "slashes":
-            return slash_blocks(
-                self.lines(), self.slashes, columns, TagReader(name, names) if needs_tags else None, name
-            )
+            lines = joined_sentences(self.lines()) if self.is_upright else self.lines()
+            return slash_blocks(lines, self.slashes, columns, TagReader(name, names) if needs_tags else None, name)
         tag_reader = tag_reader_for(self.layout, columns.label, names, name) if needs_tags else None
         return column_blocks(self.layout.rows(self.source), self.layout, columns, tag_reader, name)
 
@@ -131,6 +131,7 @@ class SentenceFile:
         self.format = self.options.format or guessed_format(head, self.layout, slashes, self.options, self.purpose)
         if self.format == "slashes":
             self.slashes = slashes or Slashes()
+            self.is_upright = self.layout.width == 1 and self.layout.regular and self.layout.grouped
             self.layout = self.slashes.layout(head)
             if self.slashes.width == 2 and not self.options.label and (self.purpose.inputs or 1) == 1:
                 self.columns = ChosenColumns(2, 0, [], 1, False)

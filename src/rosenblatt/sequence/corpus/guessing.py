@@ -13,6 +13,8 @@ _MOST_TOKENS_IN_A_WORD = 1.4  # on average, by the model's own cuts, in a file w
 def guessed_format(
     head: list[str], layout: CorpusLayout, slashes: Slashes | None, options: CorpusOptions, purpose: Purpose
 ) -> Format:
+    if not layout.sample and purpose.by_line:
+        return "text"
     if not layout.sample or layout.comma:
         return "columns"
     if slashes and (purpose.labelled or _joins_tags(slashes, head, purpose)):

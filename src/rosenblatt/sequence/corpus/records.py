@@ -18,11 +18,12 @@ from rosenblatt.sequence.dictionary import Phrase
 from rosenblatt.sequence.raw.running_text import Sentence
 from rosenblatt.sequence.schemes import OUTSIDE, States, with_spans
 from rosenblatt.sequence.sentences import bounds_of
-from rosenblatt.wording import counted, quoted
+from rosenblatt.wording import counted, quoted, spell
 
 _TEXT_KEYS, _TOKEN_KEYS = ("text", "data", "content", "sentence"), ("tokens", "words")
 _SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "upos")
+_TAG = str | int | float | None  # pandas writes 1.0 for 1, and NaN for a gap.
 _JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*(\{\s*"|\[\s*"|".*",\s*\{))')
 _ON_MANY_LINES = re.compile(r'\s*(\[\s*[\[{]?|\{)[ \t]*\r?\n\s*["\[{]')
 
@@ -128,11 +129,11 @@ class RecordFile:
 
     def _tags_of(self, record: TaggedRecord) -> list[str | None]:
         tags, tokens = record.fields.get(str(self.label)), len(record.fields[str(self.tokens)])
-        if not isinstance(tags, list) or not _is_list_of(tags, str | int | None) or len(tags) != tokens or "" in tags:
+        if not isinstance(tags, list) or not _is_list_of(tags, _TAG) or len(tags) != tokens or "" in tags:
             raise self._fault(
                 record, f"{quoted([self.label])} needs a tag for each of {counted(tokens, 'token')}. Correct it"
             )
-        return [None if tag is None else self.tag_reader.read(str(tag), record.line) for tag in tags]
+        return [None if tag is None or tag != tag else self.tag_reader.read(spell(tag), record.line) for tag in tags]
 
     def _cut(self, records: list[TaggedRecord]) -> SentenceBlock:
         """As the model would cut them, but so that each span is whole tokens of one sentence."""
@@ -230,7 +231,7 @@ def _token_keys(fields: dict[str, Any], options: CorpusOptions) -> tuple[str | N
     tokens = next((key for key in wanted if _is_list_of(fields.get(key), str)), None)
     if tokens is None:
         return None, None
-    lists = [key for key, value in fields.items() if key != tokens and _is_list_of(value, str | int | None)]
+    lists = [key for key, value in fields.items() if key != tokens and _is_list_of(value, _TAG)]
     as_long = [key for key in reversed(lists) if len(fields[key]) == len(fields[tokens])]
     return tokens, next(
         (key for key in ([options.label] if options.label else [*_TAG_KEYS, *as_long]) if key in lists), None

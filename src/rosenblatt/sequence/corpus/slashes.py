@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import groupby
 from sys import intern
 from typing import NamedTuple
 
@@ -48,11 +49,10 @@ def slashes_in(head: list[str]) -> Slashes | None:
 def slash_blocks(
     lines: Iterable[str], slashes: Slashes, columns: ChosenColumns, tag_reader: TagReader | None, name: str
 ) -> Iterator[SentenceBlock]:
-    number, inputs = 0, [columns.word, *columns.features]
+    number, inputs = 1, [columns.word, *columns.features]
     for part in batches(lines):
         block = SentenceBlock([], [], partial(_with_tags, part, slashes, columns.label))
         for line in part:
-            number += 1
             tokens = [slashes.fields(line[start:stop]) for start, stop in _tokens_in(line)]
             if faults := [slashes.sign.join(each) for each in tokens if len(each) < slashes.width or not all(each)]:
                 raise InputError(
@@ -63,7 +63,13 @@ def slash_blocks(
                 block.tokens.append([each if columns.features else each[0] for each in cells])
                 if tag_reader:
                     block.tags.append([tag_reader.read(fields[columns.label], number) for fields in tokens])
+            number += line.count("\n") or 1
         yield block
+
+
+def joined_sentences(lines: Iterable[str]) -> Iterator[str]:
+    """Of a file with a token to a line, each sentence as if it were one line."""
+    return ("".join(group) for _, group in groupby(lines, str.isspace))
 
 
 def _tokens_in(line: str) -> list[tuple[int, int]]:

@@ -18,6 +18,7 @@ MAX_VALUE = 1e18  # Sums of such values stay within the float32 of the kept weig
 VECTOR_ADVICE = "Give each number of a vector a key: dict(enumerate(vector))."
 _NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 Given = Mapping[str, object] | Iterable[str | bytes]
+Spelling = Callable[[object], str]
 
 
 class GivenFeatures:
@@ -32,12 +33,12 @@ class GivenFeatures:
     def learn(self, sentences: Sentences[Given], truth: Tags, by_fold: bool = True) -> tuple[Self, Tokens]:
         """These features followed by the new ones of the sentences, and the features of each token."""
         numbers = defaultdict(count(len(self)).__next__, self._numbers)
-        x = _tokens(sentences, numbers.__getitem__)
+        x = _tokens(sentences, numbers.__getitem__, self._key_text)
         return type(self)(list(numbers)), x
 
     def find(self, sentences: Sentences[Given]) -> tuple[Tokens, Shared]:
         """The known features of each token. They share none."""
-        return _tokens(sentences, self._numbers.get), Shared.nothing(len(sentences.tokens))
+        return _tokens(sentences, self._numbers.get, self._key_text), Shared.nothing(len(sentences.tokens))
 
     def only(self, features: np.ndarray) -> Self:
         return type(self)([self.names[feature] for feature in features.tolist()])
@@ -46,15 +47,20 @@ class GivenFeatures:
         return self.names[feature]
 
     @cached_property
+    def _key_text(self) -> Spelling:
+        """A stored model may have named a key of bytes as Python prints it."""
+        return format if any(name.startswith("b'") for name in self.names) else _as_text
+
+    @cached_property
     def _numbers(self) -> dict[str, int]:
         return dict(zip(self.names, count()))
 
 
-def _tokens(sentences: Sentences[Given], number_of: Callable[[str], int | None]) -> Tokens:
+def _tokens(sentences: Sentences[Given], number_of: Callable[[str], int | None], key_text: Spelling) -> Tokens:
     starts, features, values = array("q", [0]), array("i"), array("d")
     for at, token in enumerate(sentences.tokens):
         try:
-            for name, value in _named_values(token, ""):
+            for name, value in _named_values(token, "", key_text):
                 if value and (number := number_of(name)) is not None:
                     features.append(number)
                     values.append(value)
@@ -65,7 +71,7 @@ def _tokens(sentences: Sentences[Given], number_of: Callable[[str], int | None])
     return x._replace(values=np.empty(0)) if (x.values == 1).all() else x
 
 
-def _named_values(token: Given, prefix: str) -> Iterator[tuple[str, float]]:
+def _named_values(token: Given, prefix: str, key_text: Spelling) -> Iterator[tuple[str, float]]:
     """{"word": "a", "length": 1, "next": {"word": "cat"}} gives word:a, length and next:word:cat."""
     if not isinstance(token, dict | Mapping):
         for name in sorted(token, key=str) if isinstance(token, set | frozenset) else token:
@@ -74,7 +80,7 @@ def _named_values(token: Given, prefix: str) -> Iterator[tuple[str, float]]:
             yield prefix + _as_text(name), 1.0
         return
     for given_key, value in token.items():
-        key = given_key if type(given_key) is str else _as_text(given_key)
+        key = given_key if type(given_key) is str else key_text(given_key)
         if isinstance(value, str):
             yield f"{prefix}{key}:{value}", 1.0
         elif isinstance(value, bytes):
@@ -82,7 +88,7 @@ def _named_values(token: Given, prefix: str) -> Iterator[tuple[str, float]]:
         elif isinstance(value, _NUMBERS) and -MAX_VALUE <= value <= MAX_VALUE:
             yield f"{prefix}{key}", float(value)
         elif isinstance(value, Mapping | list | tuple | set | frozenset | np.ndarray):
-            yield from _named_values(value, f"{prefix}{key}:")
+            yield from _named_values(value, f"{prefix}{key}:", key_text)
         else:
             raise InputError(
                 f"the feature {quoted([f'{prefix}{key}'])} has the value {quoted([value])}. Give a string, or a number "

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import count, pairwise, repeat
+from operator import itemgetter
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -97,8 +98,9 @@ class TagLexicon(Lexicon):
         whole = {word: note_of["/".join(own)] for word, own in tags.items()}
         notes = np.repeat([whole.get(form, 1) for form in forms], FOLDS).reshape(-1, FOLDS)
         for (word, _), fold in only_in.items():
-            others = [tag for tag in tags[word] if only_in.get((word, tag)) != fold]
-            notes[distinct[word], fold] = note_of["/".join(others) or self._UNKNOWN]
+            own = tags[word]
+            others = "/".join([tag for tag in own if only_in.get((word, tag)) != fold]) if len(own) > 1 else ""
+            notes[distinct[word], fold] = note_of[others or self._UNKNOWN]
         return type(self)(counts, list(note_of)), notes[numbers, folds][None].astype(np.int32)
 
     def notes(self, words: Words) -> np.ndarray:
@@ -144,6 +146,6 @@ class WordLexicon(Lexicon):
 
 def _tags_by_word(counts: Mapping[Entry, int]) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
-    for word, tag in sorted(counts, key=lambda entry: entry[1]):
+    for word, tag in sorted(counts, key=itemgetter(1)):
         tags.setdefault(word, []).append(tag)
     return tags

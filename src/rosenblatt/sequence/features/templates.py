@@ -41,6 +41,8 @@ CHARACTERS = (
     *("lower[-2] lower[-1]", "lower[-1] lower[0]", "lower[0] lower[1]", "lower[1] lower[2]", "lower[-1] lower[1]"),
     *("outline[-1] outline[0] outline[1]", f"lower[0] {CUE}"),
 )
+# A tagger's own cuts gain by these, at "n't" and "Inc.". A segmenter would only be slower.
+TRIGRAMS = ("lower[-2] lower[-1] lower[0]", "lower[-1] lower[0] lower[1]", "lower[0] lower[1] lower[2]")
 
 SENTENCE_ENDS = (
     *(CUE, "column2[-1] column2[0] column2[1]"),

@@ -16,12 +16,14 @@ UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u1950-\u19ff\u1a20-\u1aaf\u2e80-\u312f\u3190-\ua4cf\uf900-\ufaff"
     "\uff66-\uff9f\U0001b000-\U0001b2ff\U00020000-\U0003ffff"
 )
+_UNSPACED_EDGES = (code_points(UNSPACED).reshape(-1, 3)[:, ::2] + [0, 1]).ravel()  # of its ranges
 LETTER = rf"[^\W\d_{UNSPACED}]"  # of a script with spaces
 LETTER_OR_DIGIT = rf"[^\W_{UNSPACED}]"
 
 _TOKEN = re.compile(
     rf"""
-    (?:https?://|www\.)[!-~]*[A-Za-z0-9/]                       # an address on the web
+    [{UNSPACED}]+                                               # Each of these is a token: see `token_starts`.
+    | (?:https?://|www\.)[!-~]*[A-Za-z0-9/]                       # an address on the web
     | [A-Za-z0-9][A-Za-z0-9._+-]{{0,63}}+@[A-Za-z0-9.-]{{0,252}}[A-Za-z0-9]
     | (?:{LETTER}\.){{2,}} | [A-HJ-Z][b-df-hj-np-tv-xz]{{0,2}}\.(?!\.)   # U.S., J. and Mrs.
     | [\#@]?{LETTER_OR_DIGIT}+ (?: (?: ['’_&\u00ad-] | \.(?![A-Z]) | (?<=\d)[,:/](?=\d) ) {LETTER_OR_DIGIT}+ )*
@@ -29,7 +31,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_FULL_STOP = re.compile("[.!?…։؟۔।॥።፧။។]+")
+_FULL_STOPS = ".!?…։؟۔।॥።፧။។"
 _WIDE_FULL_STOPS = frozenset("。！？｡")  # No space follows these.
 _CLOSERS = frozenset(")]}\"'”’»」』）】》")
 
@@ -40,7 +42,8 @@ def token_starts(codes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     starts = np.zeros(len(spaced) + 1, bool)
     starts[0] = True
     starts[np.fromiter(map(len, _TOKEN.findall(text_of(spaced))), np.int64).cumsum()] = True
-    return np.delete(starts[:-1], bounds[1:] + np.arange(len(bounds) - 1))
+    is_unspaced = np.searchsorted(_UNSPACED_EDGES, codes, "right") % 2 == 1
+    return np.delete(starts[:-1], bounds[1:] + np.arange(len(bounds) - 1)) | is_unspaced
 
 
 def in_addresses(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -65,7 +68,7 @@ def sentence_ends(tokens: list[str], spaced: np.ndarray) -> np.ndarray:
 
     It ends after a full stop and any closing signs that touch it, unless a small letter comes next.
     """
-    stops = {token for token in set(tokens) if token in _WIDE_FULL_STOPS or _FULL_STOP.fullmatch(token)}
+    stops = {token for token in set(tokens) if token in _WIDE_FULL_STOPS or not token.strip(_FULL_STOPS)}
     ends, last = np.zeros(len(tokens), bool), -1
     for stop in np.flatnonzero(np.fromiter(map(stops.__contains__, tokens), bool, len(tokens))).tolist():
         if stop > last:

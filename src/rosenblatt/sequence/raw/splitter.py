@@ -12,7 +12,7 @@ import numpy as np
 from rosenblatt.sequence.chain import Chain
 from rosenblatt.sequence.features.hashing import code_points
 from rosenblatt.sequence.features.lexicon import Lexicon
-from rosenblatt.sequence.features.templates import SENTENCE_ENDS
+from rosenblatt.sequence.features.templates import SENTENCE_ENDS, TRIGRAMS
 from rosenblatt.sequence.learning import Schedule, learn
 from rosenblatt.sequence.raw import plain_rule
 from rosenblatt.sequence.raw.characters import SPACES, STRETCH, text_of
@@ -56,7 +56,7 @@ class Splitter:
         schedule = Schedule(_MOST_EPOCHS, "average", "auto", 0.125, 1.0, True, schedule.seed, corrects)
         stretches, cuts = _stretches(running)
         epochs = min(max(_VISITS // int(cuts[-1]), _FEWEST_EPOCHS), _MOST_EPOCHS)
-        cutter, _ = self.cutter.learn(stretches, cuts, schedule._replace(epochs=epochs))
+        cutter, _ = self.cutter.learn(stretches, cuts, schedule._replace(epochs=epochs), more_templates=TRIGRAMS)
 
         starts, ends = running.starts[tokens], running.ends[tokens]
         lines = _lines(running.text, starts, ends, np.empty(0, np.int64))
@@ -107,8 +107,10 @@ class Splitter:
 
 
 def _stretches(running: RunningText) -> tuple[list[str], np.ndarray]:
-    """The stretches between spaces, and their cuts. One that is common gets a few copies, and not thousands."""
-    marked = text_of(np.insert(code_points(running.text), np.unique(running.starts), ord(_CUT)))
+    """The stretches between spaces and sentence ends, and their cuts. One that is common gets only a few copies."""
+    starts, ends = np.unique(running.starts), running.ends[running.bounds[1:] - 1]
+    signs = np.repeat([ord(" "), ord(_CUT)], [len(ends), len(starts)])
+    marked = text_of(np.insert(code_points(running.text), np.append(ends, starts), signs))
     counts = Counter(marked.split())
     stretches = [stretch.split(_CUT) for stretch, times in counts.items() for _ in range(times.bit_length())]
     return list(map("".join, stretches)), bounds_of(list(chain.from_iterable(stretches)))

@@ -1,6 +1,6 @@
 """Cutting text into words, by tagging each character with its place in its word."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -39,17 +39,24 @@ class WordCutter:
     chain: Chain | None = None
 
     def learn(
-        self, texts: list[str], cuts: np.ndarray, schedule: Schedule, known: Iterable[str] = ()
+        self,
+        texts: list[str],
+        cuts: np.ndarray,
+        schedule: Schedule,
+        known: Iterable[str] = (),
+        more_templates: Sequence[str] = (),
     ) -> tuple[Self, Learnt]:
         """The cutter after these texts, whose words start at the `cuts` of the joined texts, and some `known` words."""
         codes = code_points("".join(texts))
-        starts = starts_in(codes, bounds_of(texts), self._loose_linkers)
+        starts = self._stretch_starts(codes, texts)
         is_cut = starts >= STRETCH
         is_cut[cuts[cuts < len(codes)]] = True
         in_stretch = _in_stretches(starts)
         characters = self._characters(codes[in_stretch], starts[in_stretch])
         path = _states(is_cut[in_stretch & (starts > 0)])
-        start = self.chain or Chain.following(for_characters(len(path)), WordLexicon(), STATES, {"address": "I"})
+        start = self.chain or Chain.following(
+            (*for_characters(len(path)), *more_templates), WordLexicon(), STATES, {"address": "I"}
+        )
         learnt = learn(start.knowing((word, "") for word in known), characters, STATES, path, schedule)
         return type(self)(learnt.chain), learnt
 
@@ -57,7 +64,7 @@ class WordCutter:
         """For each code point of the joined texts: as `starts_in`, but with STRETCH wherever a word starts."""
         whole = "".join(texts)
         codes = code_points(whole)
-        starts = starts_in(codes, bounds_of(texts), self._loose_linkers)
+        starts = self._stretch_starts(codes, texts)
         # A stretch is cut alike wherever it stands, so only its first occurrence is looked at.
         bounds = np.append(np.flatnonzero(starts >= STRETCH), len(codes))
         firsts: dict[str, int] = {}
@@ -83,13 +90,22 @@ class WordCutter:
         return list(words_of(self.features.tokens))
 
     @property
-    def _loose_linkers(self) -> str:
-        return "" if self.chain is None or self.features.columns > 1 else _loose_linkers_of(self.features)
+    def _has_cues(self) -> bool:
+        """Whether the plain rule is among its features. A stored segmenter may be without."""
+        return self.chain is None or self.features.columns > 1
+
+    def _stretch_starts(self, codes: np.ndarray, texts: list[str]) -> np.ndarray:
+        """A wide full stop ends a stretch too: training, which has one sentence at a time, sees nothing follow it."""
+        if not self._has_cues:
+            return starts_in(codes, bounds_of(texts), _loose_linkers_of(self.features))
+        starts = starts_in(codes, bounds_of(texts))
+        starts[1:][(codes[:-1] == ord("。")) & (starts[1:] == CHARACTER)] = STRETCH
+        return starts
 
     def _characters(self, codes: np.ndarray, starts: np.ndarray) -> Sentences:
         """Each stretch is a sentence. A character's second column is what the plain rule says of it."""
         characters, bounds = characters_of(codes, starts), _bounds(starts)
-        if self.chain is not None and self.features.columns == 1:
+        if not self._has_cues:
             return Sentences(characters, bounds)
         is_start = _by_rule(codes, starts)
         cues = _states(is_start)
