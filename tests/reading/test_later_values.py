@@ -38,6 +38,13 @@ def test_a_loaded_pipeline_refuses_another_currency(tmp_path):
         pipeline.predict(table("€5", "€90"))
 
 
+def test_a_unit_may_not_change_in_a_later_block(tmp_path, monkeypatch):
+    monkeypatch.setattr("rosenblatt.reading.limits.BLOCK_CELLS", 200)
+    rows = pd.concat([table("5 kg", "90 kg")] * 20 + [table("5 lb", "90 lb")] * 20)
+    with pytest.warns(UserWarning, match="without its unit"), pytest.raises(InputError, match=r'"lb".*"kg"'):
+        read(rows)
+
+
 def test_na_is_a_region_where_gaps_are_empty(tmp_path):
     table("NA", "EMEA", "APAC", "").to_csv(tmp_path / "rows.csv", index=False)
     regions = read(tmp_path / "rows.csv")[0]["v"]

@@ -93,6 +93,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     n_features_in_: int
     _statistics: TableStatistics | None  # None once loaded from a file.
     _encoding: Encoding | None  # None until it is needed.
+    known_units_: dict[str, list[str]]  # Only an encoder that came with a file's schema has any.
 
     def __init__(
         self,
@@ -150,7 +151,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Table) -> Features:
         """The features of X. Named columns may come in any order, and others may stand among them."""
-        check_units(X, getattr(self, "known_units_", {}))  # Only an encoder that came with a file's schema has any.
+        check_units(X, getattr(self, "known_units_", {}))
         return self._output(self.encoding_.features(X))
 
     def fit_transform(self, X: Table, y: object = None) -> Features:

@@ -55,7 +55,7 @@ def estimator_from(parts: Parts) -> Pipeline | BasePerceptron:
     if schema := learnt_schema(parts):
         pipeline.schema_ = schema.to_json()  # As plain data, so that a pickle names no private class.
         if known := schema.known_units():
-            vars(encoder)["known_units_"] = known
+            encoder.known_units_ = known
     return pipeline
 
 

@@ -117,6 +117,12 @@ def test_a_delta_lake_table_is_refused_by_name(tmp_path):
             read(source)
 
 
+def test_a_dictionary_of_dates_past_the_year_9999(tmp_path):
+    days = pa.array([0, 3_000_000], pa.date32()).dictionary_encode()
+    feather.write_feather(pa.table({"day": days, "y": ["p", "q"]}), tmp_path / "rows")
+    assert read(tmp_path / "rows")[0]["day"].tolist() == ["1970-01-01", "10183-09-21"]
+
+
 def test_views_and_dates_past_the_year_9999(tmp_path):
     columns = {
         "blob": pa.array([b"\xff", b"x"], pa.binary_view()),

@@ -10,7 +10,7 @@ from rosenblatt.reading.formats.number_parser import number_at
 # What `scan` found wrong, if anything.
 SOUND, BAD_PAIR, BIG_INDEX = range(3)
 
-_SPACE, _TAB, _FEED, _RETURN, _HASH, _COLON, _POINT, _ZERO, _Q, _I, _D = b" \t\n\r#:.0qid"
+_SPACE, _TAB, _FEED, _RETURN, _HASH, _COLON, _ZERO, _Q, _I, _D = b" \t\n\r#:0qid"
 _U = np.uint64
 
 
@@ -67,7 +67,7 @@ def scan(
             if not in_row:
                 labels[rows], lines[rows], in_row = math.nan, line, True
             start = at + 1 if is_pair else word
-            value, at, _ = number_at(text, start, _POINT, _POINT)
+            value, at = number_at(text, start)
             while text[_U(at)] > _SPACE and text[_U(at)] != _HASH:
                 value, at = math.nan, at + 1
             if is_query:

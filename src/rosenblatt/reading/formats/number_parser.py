@@ -6,7 +6,7 @@ import numpy as np
 
 from rosenblatt.compiled import inner
 
-_PLUS, _MINUS, _ZERO, _E = b"+-0e"
+_PLUS, _MINUS, _POINT, _ZERO, _E = b"+-.0e"
 _REACH = 250  # The largest power of ten that is converted here.
 _EXACT_TENS = np.array([float(10**power) for power in range(23)])
 
@@ -44,8 +44,8 @@ def _rounded(digits: np.uint64, power: int) -> float:
 
 
 @inner
-def number_at(text: np.ndarray, at: int, mark: int, other_mark: int) -> tuple[float, int, int]:
-    """The number that starts here, where it ends, and where its decimal mark is, or -1. NaN leaves it to Python."""
+def number_at(text: np.ndarray, at: int) -> tuple[float, int]:
+    """The number that starts here, and where it ends. NaN leaves it to Python."""
     negative = text[_U(at)] == _MINUS
     at += negative | (text[_U(at)] == _PLUS)
     start, digits, point, power, fits = at, _U(0), -1, 0, True
@@ -54,7 +54,7 @@ def number_at(text: np.ndarray, at: int, mark: int, other_mark: int) -> tuple[fl
         if digit <= _U(9):
             fits &= bool(digits < _U(10**18))
             digits = digits * _U(10) + digit
-        elif (text[_U(at)] == mark or text[_U(at)] == other_mark) and point < 0:
+        elif text[_U(at)] == _POINT and point < 0:
             point = at
         else:
             break
@@ -71,9 +71,9 @@ def number_at(text: np.ndarray, at: int, mark: int, other_mark: int) -> tuple[fl
         power *= sign
     power -= places
     if not fits or abs(power) > _REACH:
-        return math.nan, at, point
+        return math.nan, at
     if digits <= _U(1 << 53) and abs(power) <= 22:  # Both are exact, so one operation rounds correctly.
         value = float(digits) / _EXACT_TENS[-power] if power < 0 else float(digits) * _EXACT_TENS[power]
     else:
         value = _rounded(digits, power) if digits else 0.0
-    return (-value if negative else value), at, point
+    return (-value if negative else value), at
