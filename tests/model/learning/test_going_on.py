@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss, recall_score, roc_auc_score
+from sklearn.pipeline import make_pipeline
 
 import rosenblatt
 from rosenblatt import InputError, Model
@@ -175,6 +176,17 @@ def test_a_record_is_scored_as_before_until_something_is_learnt(trained, mixed):
     learnt.learn(table.assign(text=table["text"] + " and more"))
     by_record = [list(learnt.predict_proba_one(record).values()) for record in table.to_dict("records")]
     assert_allclose(learnt.probabilities(learnt.scores(table)), by_record, atol=1e-9)
+
+
+def test_balanced_class_weights_go_on_counting(months):
+    def thinned(seed):
+        table = months(6000, "a", seed)
+        return table[table["y"].eq("no") | (table.index % 6 == 0)]
+
+    first, test = thinned(0), months(5000, "a", 2)
+    pipeline = make_pipeline(rosenblatt.TableEncoder(), rosenblatt.Perceptron(class_weight="balanced"))
+    learnt = after(pipeline.fit(first[:300].drop(columns="y"), first["y"][:300]), thinned(1), "batch")
+    assert (rosenblatt.predict(learnt, test)["prediction"] == "yes").mean() == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_positive_class_stays(trained, months):

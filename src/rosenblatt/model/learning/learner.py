@@ -158,7 +158,7 @@ class Learner:
         return number
 
     def _class_weight(self, number: int) -> float:
-        given, counts = self._classifier.arguments["class_weight"], self.of_classes["count"]
+        given, counts = self._classifier.arguments["class_weight"], self.of_classes["rows"]
         if given == "balanced":
             return float((counts.mean() + 1) / (counts[number] + 1))
         return float(given.get(self.classes.labels[number], 1.0)) if given else 1.0
