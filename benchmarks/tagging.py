@@ -26,7 +26,7 @@ from rosenblatt import Notice, Segmenter, StructuredPerceptron, load, read_sente
 from rosenblatt.jobs.tagger.raw_evaluation import evaluate_raw
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.features.kinds import features_for
-from rosenblatt.sequence.measures import Counts, typed_spans
+from rosenblatt.sequence.measures import TagCounts, typed_spans
 from rosenblatt.sequence.raw.running_text import running_text
 from rosenblatt.sequence.sentences import bounds_of, end_to_end, tags_of
 
@@ -101,7 +101,7 @@ def crfsuite(folder, scratch):
         predicted = map(tagger.tag, sentences._replace(tokens=tokens).nested())
         notation = "prefix" if "F1" in task.title else None
         tags = (tags_of(sentences, each) for each in (y_test, predicted))
-        yield task.title, f"{100 * Counts.of_tags(*tags, sentences.bounds, None, notation).score():.2f}"
+        yield task.title, f"{100 * TagCounts.of_tags(*tags, sentences.bounds, None, notation).score():.2f}"
 
 
 def training(folder, scratch):

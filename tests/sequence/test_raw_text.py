@@ -99,6 +99,14 @@ def test_cuts_are_learnt_from_the_text_or_from_space_after(text, tmp_path):
     assert words(model, "co-op cannot") == ["co", "-", "op", "can", "not"]
 
 
+def test_a_clitic_is_cut_off_though_the_corpus_has_a_space_before_it(tmp_path):
+    (tmp_path / "data").write_text(
+        conllu("Ada 's cat did n't", "1 Ada N _", "2 's P _", "3 cat N _", "4 did V _", "5 n't P _")
+    )
+    model = StructuredPerceptron().fit(*read_sentences(tmp_path / "data"))
+    assert words(model, "Ada's didn't didn’t 's") == ["Ada", "'s", "did", "n't", "did", "n’t", "'s"]
+
+
 def test_a_contraction_is_one_token_and_is_tagged_as_its_words(tmp_path):
     rows = ("1 port O _", "2-3 du _ _", "2 de O _", "3 le B-LOC _", "4 Havre I-LOC _")
     (tmp_path / "data").write_text(conllu("port du Havre", *rows))

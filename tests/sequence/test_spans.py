@@ -5,7 +5,7 @@ from seqeval.metrics import classification_report, f1_score
 from seqeval.scheme import BILOU, IOB2, IOBES, IOE2
 
 from rosenblatt import InputError, Notice, StructuredPerceptron
-from rosenblatt.sequence.measures import Counts
+from rosenblatt.sequence.measures import TagCounts
 from rosenblatt.sequence.sentences import end_to_end, tags_of
 
 WORDS = ["ask", "Ann", "Bob", "Lee", "about", "New", "York", "City"]
@@ -50,7 +50,9 @@ def test_span_scores_are_seqevals_even_on_invalid_sequences(letters):
     true = [draw.choices(tags, k=draw.randint(0, 8)) for _ in range(200)]
     predicted = [[tag if draw.random() < 0.7 else draw.choice(tags) for tag in sentence] for sentence in true]
     sentences, report = end_to_end(true), classification_report(true, predicted, output_dict=True)
-    counts = Counts.of_tags(tags_of(sentences, true), tags_of(sentences, predicted), sentences.bounds, None, "prefix")
+    counts = TagCounts.of_tags(
+        tags_of(sentences, true), tags_of(sentences, predicted), sentences.bounds, None, "prefix"
+    )
     for kind in ("A", "B-C", None):
         expected = report[kind or "micro avg"]
         assert list(counts.figures(kind).values()) == pytest.approx(

@@ -18,7 +18,7 @@ from rosenblatt.sequence.lanes import padded
 from rosenblatt.sequence.schemes import States, split
 from rosenblatt.sequence.sentences import Sentences
 from rosenblatt.sequence.viterbi import best_paths
-from rosenblatt.sequence.weights import Shared, Tokens, Weights, laid_out
+from rosenblatt.sequence.weights import Shared, TagWeights, Tokens, laid_out
 from rosenblatt.threads import in_threads
 
 BLOCK_TOKENS = 2**16  # about how many are tagged at once
@@ -52,7 +52,7 @@ class Chain:
             return self
         return type(self)(self.features.knowing(entries), self.states, self.coef, self.transitions)
 
-    def widened(self, features: Features, states: States, units: np.ndarray) -> Weights:
+    def widened(self, features: Features, states: States, units: np.ndarray) -> TagWeights:
         """The weights to go on from, for features in these units.
 
         A new feature gets zeros. A new state gets the mean of those with its role, so it wins only once it is taught.
@@ -97,7 +97,7 @@ class Chain:
         return path, all_scores
 
     @cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> TagWeights:
         return laid_out(self.coef, self.transitions)
 
     def to_plain(self) -> dict[str, Any]:

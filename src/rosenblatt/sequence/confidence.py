@@ -9,7 +9,7 @@ import numpy as np
 
 from rosenblatt.compiled import compiled, inner
 from rosenblatt.sequence.chain import Chain
-from rosenblatt.sequence.rule import Examples
+from rosenblatt.sequence.rule import TaggedExamples
 from rosenblatt.sequence.weights import Shared, Tokens
 
 _LOWEST = -60.0  # No allowed step is less likely than e to this power, so the sums never vanish.
@@ -34,7 +34,7 @@ def beliefs(
     return found
 
 
-def best_temperature(chain: Chain | None, held_out: Examples, margin: float) -> float:
+def best_temperature(chain: Chain | None, held_out: TaggedExamples, margin: float) -> float:
     """The temperature at which the held-out tokens' confidence has the least squared error.
 
     Log loss would heed the few true tags that get no chance, and make all the rest too unsure.
@@ -57,7 +57,7 @@ def best_temperature(chain: Chain | None, held_out: Examples, margin: float) -> 
     return float(f"{margin * np.exp(found.x):.3g}")  # The last bits of exp differ between processors.
 
 
-def _chosen(examples: Examples, n_states: int) -> tuple[Tokens, np.ndarray, np.ndarray]:
+def _chosen(examples: TaggedExamples, n_states: int) -> tuple[Tokens, np.ndarray, np.ndarray]:
     """The features, the bounds and the true states of the sentences in `order`, or of an even sample of them."""
     x, lengths = examples.tokens, np.diff(examples.bounds)
     order = examples.order[:: 1 + int(lengths[examples.order].sum()) * n_states // _MOST_NUMBERS]

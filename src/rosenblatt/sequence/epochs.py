@@ -3,14 +3,16 @@
 import numpy as np
 
 from rosenblatt.sequence.lanes import padded
-from rosenblatt.sequence.rule import CURSOR, Examples, RuleSettings, SentenceRoom, visit
-from rosenblatt.sequence.weights import Tokens, Weights, with_room
+from rosenblatt.sequence.rule import CURSOR, RuleSettings, SentenceRoom, TaggedExamples, visit
+from rosenblatt.sequence.weights import TagWeights, Tokens, with_room
 from rosenblatt.training import progress
 
 _WORK_OF_A_CALL = 10**8  # tokens times tags squared
 
 
-def train(examples: Examples, w: Weights, settings: RuleSettings, epochs: int, seed: int) -> tuple[Weights, list[int]]:
+def train(
+    examples: TaggedExamples, w: TagWeights, settings: RuleSettings, epochs: int, seed: int
+) -> tuple[TagWeights, list[int]]:
     """The weights after these epochs, and the number of updates in each."""
     sentences, n_tags = len(examples.order), len(w.transitions) - 1
     scratch = _scratch(examples, n_tags)
@@ -32,7 +34,7 @@ def train(examples: Examples, w: Weights, settings: RuleSettings, epochs: int, s
     return w, mistakes
 
 
-def _scratch(examples: Examples, n_tags: int) -> SentenceRoom:
+def _scratch(examples: TaggedExamples, n_tags: int) -> SentenceRoom:
     length = int(np.diff(examples.bounds).max())
     features = int(np.diff(examples.tokens.starts[examples.bounds]).max())
     values = np.empty(features if len(examples.tokens.values) else 0)

@@ -10,7 +10,7 @@ from rosenblatt.sequence.confidence import best_temperature
 from rosenblatt.sequence.features.built_in import BuiltInFeatures
 from rosenblatt.sequence.features.kinds import Features
 from rosenblatt.sequence.features.lexicon import folds_of
-from rosenblatt.sequence.rule import Examples, RuleSettings
+from rosenblatt.sequence.rule import RuleSettings, TaggedExamples
 from rosenblatt.sequence.schemes import States
 from rosenblatt.sequence.sentences import Sentences, Tags
 from rosenblatt.sequence.weights import Tokens, kept
@@ -66,7 +66,10 @@ def learn(
 
     def trained(order: np.ndarray) -> tuple[Chain, list[int]]:
         """Its weights are for `x`, which is in `units`."""
-        examples, first = Examples(x, path, sentences.bounds, order.copy()), start.widened(features, states, units)
+        examples, first = (
+            TaggedExamples(x, path, sentences.bounds, order.copy()),
+            start.widened(features, states, units),
+        )
         w, mistakes = epochs.train(examples, first, settings, schedule.epochs, schedule.seed)
         averages = schedule.keep == "average" and not schedule.corrects
         return Chain(features, states, *kept(w, len(order) * len(mistakes) if averages else None)), mistakes
@@ -76,7 +79,7 @@ def learn(
         # A chain that is corrected has seen none of these sentences, and a new one is trained without some.
         held = np.isin(_folds(x, sentences.bounds)[order], _HELD_OUT) | schedule.corrects
         trial = trained(order[:0] if schedule.corrects else order[~held])[0] if held.any() else None
-        temperature = best_temperature(trial, Examples(x, path, sentences.bounds, order[held]), margin or 1.0)
+        temperature = best_temperature(trial, TaggedExamples(x, path, sentences.bounds, order[held]), margin or 1.0)
     chain, mistakes = trained(order)
     chain.coef.data /= np.repeat(units, np.diff(chain.coef.indptr))
     return Learnt(chain.pruned(), margin, mistakes, len(order), temperature)

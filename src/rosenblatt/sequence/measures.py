@@ -15,7 +15,7 @@ WORD = "word"
 
 
 @dataclass
-class Counts:
+class TagCounts:
     """Counts of two parts of a corpus add up to those of the whole.
 
     The last three count spans of each type, if `of_spans`, and otherwise tokens of each tag.

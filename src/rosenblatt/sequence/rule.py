@@ -16,7 +16,7 @@ import numpy as np
 
 from rosenblatt.compiled import compiled, inner
 from rosenblatt.sequence.viterbi import best_path
-from rosenblatt.sequence.weights import Tokens, Weights, add, add_scores, add_transition, has_room
+from rosenblatt.sequence.weights import TagWeights, Tokens, add, add_scores, add_transition, has_room
 from rosenblatt.training.ops.generator import shuffle, uniform
 
 CURSOR = np.dtype([("clock", "i8"), ("updates", "i8"), ("generator", "u8")])
@@ -24,7 +24,7 @@ _RULED_OUT = -1e100
 _SPARE = 0.25  # A correction goes this many margins further, so that rounding and the next one do not undo it.
 
 
-class Examples(NamedTuple):
+class TaggedExamples(NamedTuple):
     tokens: Tokens
     tags: np.ndarray  # the true one of each token, or -1 if it is not annotated
     bounds: np.ndarray  # Sentence i has the tokens from bounds[i] up to bounds[i + 1].
@@ -53,10 +53,10 @@ class SentenceRoom(NamedTuple):
 
 @compiled
 def visit(
-    examples: Examples,
+    examples: TaggedExamples,
     start: int,
     stop: int,
-    w: Weights,
+    w: TagWeights,
     settings: RuleSettings,
     scratch: SentenceRoom,
     cursor: np.ndarray,
@@ -101,7 +101,7 @@ def is_mistake(best: np.ndarray, known: np.ndarray) -> bool:
 
 @inner
 def move(
-    x: Tokens, true: np.ndarray, best: np.ndarray, w: Weights, clock: int, step: float, transition_step: float
+    x: Tokens, true: np.ndarray, best: np.ndarray, w: TagWeights, clock: int, step: float, transition_step: float
 ) -> None:
     """w += Φ(x, true) - Φ(x, best). Where the two paths agree, the terms cancel."""
     true_before = best_before = edge = len(w.transitions) - 1
@@ -129,7 +129,7 @@ def favour_wrong_tags(scores: np.ndarray, true: np.ndarray, settings: RuleSettin
 
 
 @inner
-def complete(x: Tokens, known: np.ndarray, w: Weights, scores: np.ndarray, true: np.ndarray) -> None:
+def complete(x: Tokens, known: np.ndarray, w: TagWeights, scores: np.ndarray, true: np.ndarray) -> None:
     """The true path. Where some tokens are not annotated, that is the best one with the tags of the others."""
     has_gaps = False
     for t in range(len(known)):

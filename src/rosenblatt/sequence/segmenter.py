@@ -11,7 +11,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.sequence.annotation import Annotation, annotations, checked_texts, starts_and_phrases
 from rosenblatt.sequence.base import SequenceEstimator
 from rosenblatt.sequence.features.forms import lowered
-from rosenblatt.sequence.measures import WORD, Counts
+from rosenblatt.sequence.measures import WORD, TagCounts
 from rosenblatt.sequence.raw.characters import STRETCH, with_words
 from rosenblatt.sequence.raw.running_text import has_unspaced_script, with_spaces_restored
 from rosenblatt.sequence.raw.splitter import Splitter
@@ -66,7 +66,7 @@ class Segmenter(SequenceEstimator):
         """The F1 of words, when each of these sentences is joined and cut again."""
         return self.count(X).score()
 
-    def count(self, X: Iterable[Iterable[str]], y: None = None) -> Counts:
+    def count(self, X: Iterable[Iterable[str]], y: None = None) -> TagCounts:
         """Which of the words are found, when each of these sentences is joined and cut again."""
         sentences = _checked_words(X)
         texts = ["".join(sentence) for sentence in sentences.nested()]
@@ -80,7 +80,7 @@ class Segmenter(SequenceEstimator):
         unknown = np.array(
             [(word, "") not in known for word in lowered(whole[start:stop] for start, stop in true)], bool
         )
-        counts = Counts.of_tokens(True, len(texts), right, unknown)
+        counts = TagCounts.of_tokens(True, len(texts), right, unknown)
         counts.true[WORD], counts.predicted[WORD], counts.right[WORD] = len(true), len(found), counts.right_tokens
         counts.pairs = _miscuts(whole, bounds_of(sentences.tokens).tolist(), cuts.tolist())
         return counts

@@ -16,7 +16,7 @@ from rosenblatt.sequence.features.given import Given
 from rosenblatt.sequence.features.kinds import Features, features_for, suited
 from rosenblatt.sequence.features.lexicon import Entry
 from rosenblatt.sequence.learning import learn
-from rosenblatt.sequence.measures import Counts
+from rosenblatt.sequence.measures import TagCounts
 from rosenblatt.sequence.raw.characters import with_words
 from rosenblatt.sequence.raw.running_text import running_text
 from rosenblatt.sequence.raw.splitter import Splitter, SplitText
@@ -194,14 +194,14 @@ class StructuredPerceptron(SequenceEstimator):
         """The F1 of spans where the tags mark spans, and otherwise the accuracy of tokens."""
         return self.count(X, y).score()
 
-    def count(self, X: Corpus, y: Tagging) -> Counts:
+    def count(self, X: Corpus, y: Tagging) -> TagCounts:
         """What is right and wrong in the prediction for these sentences."""
         sentences = self._suited(X)
         features, states, true = self.chain_.features, self.chain_.states, tags_of(sentences, y)
         _check_same_kind(states.names, true.names)
         predicted = numbered(sentences._replace(tokens=self._tags(sentences)))
         unknown = features.unknown(sentences.tokens) if isinstance(features, BuiltInFeatures) else None
-        return Counts.of_tags(true, predicted, sentences.bounds, unknown, states.notation if states.scheme else None)
+        return TagCounts.of_tags(true, predicted, sentences.bounds, unknown, states.notation if states.scheme else None)
 
     def splitter(self) -> Splitter:
         """How it cuts raw text."""

@@ -10,7 +10,7 @@ from numba import uintp
 
 from rosenblatt.compiled import compiled, inner
 from rosenblatt.sequence.lanes import LANES, raise_to_sum
-from rosenblatt.sequence.weights import Shared, Tokens, Weights, add_scores
+from rosenblatt.sequence.weights import Shared, TagWeights, Tokens, add_scores
 
 
 @compiled
@@ -18,7 +18,7 @@ def best_paths(
     x: Tokens,
     shared: Shared,
     bounds: np.ndarray,
-    w: Weights,
+    w: TagWeights,
     own: np.ndarray,
     scores: np.ndarray,
     tags: np.ndarray,

@@ -37,7 +37,7 @@ class Shared(NamedTuple):
         return cls(Tokens(np.zeros(2, np.int64), np.empty(0, np.int32), np.empty(0)), np.zeros(tokens, np.int32))
 
 
-class Weights(NamedTuple):
+class TagWeights(NamedTuple):
     rows: np.ndarray  # For each feature, its first slot and how many it uses.
     tags: np.ndarray  # This and the next two have an entry for each slot.
     coef: np.ndarray
@@ -48,14 +48,14 @@ class Weights(NamedTuple):
     ceilings: np.ndarray  # No transition from a tag is higher than its ceiling.
 
 
-def laid_out(coef: sparse.csr_array, transitions: np.ndarray) -> Weights:
+def laid_out(coef: sparse.csr_array, transitions: np.ndarray) -> TagWeights:
     """The weights of a matrix with a row for each feature and a column for each tag."""
     lengths, n_tags = np.diff(coef.indptr).astype(np.int64), coef.shape[1]
     sizes = np.where(lengths > 0, 2 ** np.frexp(lengths - 1)[1], 0)  # the next power of 2
     dense = sizes * _DENSE_FROM > n_tags
     sizes[dense] = lengths[dense] = n_tags
     slots = int(sizes.sum())
-    w = Weights(
+    w = TagWeights(
         np.column_stack([np.cumsum(sizes) - sizes, lengths]),
         np.zeros(slots + LANES, np.int16),
         np.zeros(slots + LANES, np.float32),
@@ -69,7 +69,7 @@ def laid_out(coef: sparse.csr_array, transitions: np.ndarray) -> Weights:
     return w
 
 
-def with_room(w: Weights, features: int) -> Weights:
+def with_room(w: TagWeights, features: int) -> TagWeights:
     """The same weights, with enough free slots for an update of this many features, and for many more."""
     size = 2 * (int(w.used[0]) + 2 * len(w.transitions) * min(features, len(w.rows)) + LANES)
     tags, coef, lag = (np.zeros(size, array.dtype) for array in (w.tags, w.coef, w.lag))
@@ -78,7 +78,7 @@ def with_room(w: Weights, features: int) -> Weights:
     return w._replace(tags=tags, coef=coef, lag=lag)
 
 
-def kept(w: Weights, clock: int | None) -> tuple[sparse.csr_array, np.ndarray]:
+def kept(w: TagWeights, clock: int | None) -> tuple[sparse.csr_array, np.ndarray]:
     """The features' weights and the transitions: their mean over `clock` visits, or without a clock the last ones."""
     firsts, lengths = w.rows.T
     starts = np.concatenate([[0], np.cumsum(lengths)])
@@ -93,7 +93,7 @@ def kept(w: Weights, clock: int | None) -> tuple[sparse.csr_array, np.ndarray]:
 
 
 @inner
-def add_scores(x: Tokens, first: int, length: int, last: int, w: Weights, scores: np.ndarray) -> None:
+def add_scores(x: Tokens, first: int, length: int, last: int, w: TagWeights, scores: np.ndarray) -> None:
     """scores[t, tag] += w[:, tag] · x[first + t], for `length` tokens. The scores are padded to whole lanes.
 
     Weights are fetched into the cache ahead of their use, for the tokens before `last`.
@@ -119,7 +119,7 @@ def add_scores(x: Tokens, first: int, length: int, last: int, w: Weights, scores
 
 
 @inner
-def add(w: Weights, feature: int, tag: int, step: float, clock: int) -> None:
+def add(w: TagWeights, feature: int, tag: int, step: float, clock: int) -> None:
     """w[feature, tag] += step, with what the average needs to know of it."""
     slot = _slot(w, feature, tag)
     w.coef[slot] += step
@@ -127,20 +127,20 @@ def add(w: Weights, feature: int, tag: int, step: float, clock: int) -> None:
 
 
 @inner
-def add_transition(w: Weights, before: int, tag: int, step: float, clock: int) -> None:
+def add_transition(w: TagWeights, before: int, tag: int, step: float, clock: int) -> None:
     w.transitions[before, tag] += step
     w.transition_lag[before, tag] += clock * step
     w.ceilings[before] = max(w.ceilings[before], w.transitions[before, tag])
 
 
 @inner
-def has_room(w: Weights, features: int) -> bool:
+def has_room(w: TagWeights, features: int) -> bool:
     """All the moves of one row together take fewer slots than twice the tags."""
     return w.used[0] + 2 * len(w.transitions) * min(features, len(w.rows)) + LANES <= len(w.coef)
 
 
 @inner
-def _slot(w: Weights, feature: int, tag: int) -> int:
+def _slot(w: TagWeights, feature: int, tag: int) -> int:
     """The slot of this weight, which gets one if it has none."""
     first, count, n_tags = w.rows[feature, 0], w.rows[feature, 1], len(w.transitions) - 1
     if count == n_tags:
@@ -167,7 +167,7 @@ def _slot(w: Weights, feature: int, tag: int) -> int:
 
 
 @compiled
-def _fill(w: Weights, starts: np.ndarray, tags: np.ndarray, coef: np.ndarray) -> None:
+def _fill(w: TagWeights, starts: np.ndarray, tags: np.ndarray, coef: np.ndarray) -> None:
     n_tags = len(w.transitions) - 1
     for feature in range(len(w.rows)):
         first, dense = w.rows[feature, 0], w.rows[feature, 1] == n_tags

@@ -14,7 +14,7 @@ from rosenblatt.sequence.corpus.blocks import SentenceBlock
 from rosenblatt.sequence.corpus.files import Location
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.corpus.selection import Purpose
-from rosenblatt.sequence.measures import Counts
+from rosenblatt.sequence.measures import TagCounts
 from rosenblatt.sequence.schemes import Tag
 from rosenblatt.sequence.segmenter import Segmenter
 from rosenblatt.sequence.tagger import StructuredPerceptron
@@ -28,7 +28,7 @@ _MOST_KINDS = 60  # in the table; the JSON has all
 class TaggerEvaluation(Result):
     """For a segmenter a token is a true word, which is right if it was cut out exactly."""
 
-    counts: Counts
+    counts: TagCounts
     segments: bool
     unseen: dict[Tag, int]  # the tags that the model lacks, and their tokens
     caveats: list[str]
@@ -90,7 +90,7 @@ def evaluate(path: Location, sources: Sequence[Location], options: CorpusOptions
 
 
 def measured(model: SequenceEstimator, blocks: Iterable[SentenceBlock]) -> TaggerEvaluation:
-    counts = Counts(model.chain_.states.scheme is not None)
+    counts = TagCounts(model.chain_.states.scheme is not None)
     for block in blocks:
         if isinstance(model, StructuredPerceptron):
             counts.add(model.count(block.tokens, as_models_tags(model, block.tags)))
@@ -109,7 +109,7 @@ def measured(model: SequenceEstimator, blocks: Iterable[SentenceBlock]) -> Tagge
     return TaggerEvaluation(counts, False, unseen, numbers_caveat(model))
 
 
-def table_of_kinds(counts: Counts) -> list[str]:
+def table_of_kinds(counts: TagCounts) -> list[str]:
     """After an empty line, a row for each type of span, or else each tag."""
     rows = [
         [kind, f"{figures['count']:,}", *(percent(figures[name]) for name in ("precision", "recall", "f1"))]
@@ -122,7 +122,7 @@ def table_of_kinds(counts: Counts) -> list[str]:
     return lines
 
 
-def _true_tags(counts: Counts) -> Counter[Tag]:
+def _true_tags(counts: TagCounts) -> Counter[Tag]:
     tags: Counter[Tag] = Counter()
     for (true, _), count in counts.pairs.items():
         tags[true] += count

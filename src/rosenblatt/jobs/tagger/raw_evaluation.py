@@ -18,7 +18,7 @@ from rosenblatt.sequence.corpus.blocks import SentenceBlock
 from rosenblatt.sequence.corpus.files import Location
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.corpus.selection import Purpose
-from rosenblatt.sequence.measures import WORD, Counts, typed_spans
+from rosenblatt.sequence.measures import WORD, TagCounts, typed_spans
 from rosenblatt.sequence.raw.running_text import RunningText, running_text
 from rosenblatt.sequence.schemes import Tag
 from rosenblatt.sequence.sentences import bounds_of, end_to_end, numbered
@@ -32,11 +32,13 @@ Stretch = tuple[Tag, int, int]  # its kind, and its offsets in the joined lines
 class RawEvaluation(Result):
     """A token, sentence or span is right only with its exact offsets."""
 
-    labelled: Counts  # spans; or else tokens with their tags, which for a segmenter are just the tokens
+    labelled: TagCounts  # spans; or else tokens with their tags, which for a segmenter are just the tokens
     segments: bool
     caveats: list[str]
-    tokens: Counts = field(default_factory=lambda: Counts(True))  # These two are empty if the file has no true ones.
-    sentences: Counts = field(default_factory=lambda: Counts(True))
+    tokens: TagCounts = field(
+        default_factory=lambda: TagCounts(True)
+    )  # These two are empty if the file has no true ones.
+    sentences: TagCounts = field(default_factory=lambda: TagCounts(True))
 
     def lines(self) -> list[str]:
         parts = [(self.tokens, "token", "Tokens"), (self.sentences, "sentence", "Sentences, from whole paragraphs")]
@@ -71,7 +73,7 @@ def evaluate_raw(path: Location, sources: Sequence[Location], options: CorpusOpt
     """Tokens and tags are found in the text of each sentence, and sentences in that of each paragraph."""
     model = cast(Tagger, opened_tagger(path))
     is_tagger = isinstance(model, StructuredPerceptron)
-    result = RawEvaluation(Counts(model.chain_.states.scheme is not None), not is_tagger, numbers_caveat(model))
+    result = RawEvaluation(TagCounts(model.chain_.states.scheme is not None), not is_tagger, numbers_caveat(model))
     corpus, guessed = corpus_for(model, sources, options, Purpose(raw=True)), 0
     for block in corpus.labelled_blocks():
         running = running_text(block.tokens, "sentences")
@@ -136,7 +138,7 @@ def _found(annotations: list[Annotation], part: str, kind: str | None = None) ->
     return found
 
 
-def _add(counts: Counts, true: set[Stretch], predicted: set[Stretch]) -> None:
+def _add(counts: TagCounts, true: set[Stretch], predicted: set[Stretch]) -> None:
     def kinds(stretches: Iterable[Stretch]) -> Counter[Tag]:
         return Counter(kind for kind, _, _ in stretches)
 

@@ -11,7 +11,7 @@ import numpy as np
 from rosenblatt.sequence.features import lookup
 from rosenblatt.sequence.features.forms import Letters, composed, forms_of, lowered
 from rosenblatt.sequence.features.lexicon import Entry, Lexicon, TagLexicon, Words
-from rosenblatt.sequence.features.templates import LOWER, MOST_PARTS, REACH, View, parsed
+from rosenblatt.sequence.features.templates import LOWER, MOST_PARTS, REACH, TokenView, parsed
 from rosenblatt.sequence.sentences import Sentences, Tags
 from rosenblatt.sequence.weights import Shared, Tokens
 
@@ -34,7 +34,7 @@ class BuiltInFeatures:
         self.tokens = list(tokens)  # the distinct ones of training, which are numbered from 1
         self.origins = np.empty((0, 1 + MOST_PARTS), np.int32) if origins is None else origins  # See `lookup`.
 
-        numbers: dict[View, int] = defaultdict(count(1).__next__, {LOWER: 0})  # The lexicon needs that one.
+        numbers: dict[TokenView, int] = defaultdict(count(1).__next__, {LOWER: 0})  # The lexicon needs that one.
         self._parts = [parsed(template) for template in templates]
         self._templates = lookup.Templates.empty(len(templates))
         for at, parts in enumerate(self._parts):
@@ -125,7 +125,7 @@ class BuiltInFeatures:
             (numbers <= np.where(self._templates.rows, len(self.lexicon.values), len(self.tokens))[templates]).all()
         )
 
-    def _value(self, view: View | str, number: int) -> str:
+    def _value(self, view: TokenView | str, number: int) -> str:
         if number == lookup.EDGE:
             return "(edge)"
         if isinstance(view, str):

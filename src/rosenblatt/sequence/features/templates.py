@@ -76,7 +76,7 @@ _PART = re.compile(
 )
 
 
-class View(NamedTuple):
+class TokenView(NamedTuple):
     """Some letters of one form of one column of a token."""
 
     column: int
@@ -87,20 +87,20 @@ class View(NamedTuple):
         return text[: self.letters] if self.letters > 0 else text[self.letters :]
 
 
-LOWER = View(0, "lower", 0)
+LOWER = TokenView(0, "lower", 0)
 
 
-def parsed(template: str) -> list[tuple[View | str, int]]:
+def parsed(template: str) -> list[tuple[TokenView | str, int]]:
     """The views that a template joins, or the names of the lexicon's notes, each with the offset of its token."""
-    parts: list[tuple[View | str, int]] = []
+    parts: list[tuple[TokenView | str, int]] = []
     for part in template.split() if template != "bias" else []:
         if not (match := _PART.fullmatch(part)) or abs(int(match[3])) > REACH or len(parts) == MOST_PARTS:
             raise ValueError(f"the template {template} is not valid")
         name, number = match[1], int(match[2] or 0)
-        view: View | str = name
+        view: TokenView | str = name
         if name == "column":
-            view = View(number - 1, "word", 0)
+            view = TokenView(number - 1, "word", 0)
         elif name in (*FORMS, "prefix", "suffix"):
-            view = View(0, name if name in FORMS else "lower", -number if name == "suffix" else number)
+            view = TokenView(0, name if name in FORMS else "lower", -number if name == "suffix" else number)
         parts.append((view, int(match[3])))
     return parts

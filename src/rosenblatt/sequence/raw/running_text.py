@@ -13,9 +13,10 @@ from rosenblatt.sequence.sentences import bounds_of
 
 _UNSPACED, _LETTER = re.compile(f"[{UNSPACED}]"), re.compile(LETTER)
 _WIDE = f"[{UNSPACED}，！？：；（）]"
+CLITIC = r"(?:['’]\w\w?|[nN]['’][tT])"
 _NO_SPACE = re.compile(
     rf"""\ (?:
-        (?=(?:[.,;:!?%)\]}}”’»…،؛؟।]+|['’]\w\w?|[nN]['’][tT])(?!\S))
+        (?=(?:[.,;:!?%)\]}}”’»…،؛؟।]+|{CLITIC})(?!\S))
         | (?<=(?<!\S)[(\[{{“‘«„$£¿¡]\ ) | (?<=\w['’]\ )(?=\w)
         | (?={_WIDE}) | (?<={_WIDE}\ )
     )""",

@@ -16,7 +16,7 @@ from rosenblatt.sequence.features.templates import SENTENCE_ENDS, TRIGRAMS
 from rosenblatt.sequence.learning import Schedule, learn
 from rosenblatt.sequence.raw import plain_rule
 from rosenblatt.sequence.raw.characters import SPACES, STRETCH, text_of
-from rosenblatt.sequence.raw.running_text import RunningText, running_text, words_of
+from rosenblatt.sequence.raw.running_text import CLITIC, RunningText, running_text, words_of
 from rosenblatt.sequence.raw.words import WordCutter
 from rosenblatt.sequence.schemes import States
 from rosenblatt.sequence.sentences import Sentences, bounds_of
@@ -27,6 +27,8 @@ _CUES = np.array(
 )  # what the plain rule says, and whether a space follows
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _CUT = "\uffff"  # a noncharacter
+_SPACED_CLITIC = re.compile(rf"({_CUT}\w+) ({_CUT}{CLITIC})(?!\w)")
+_APOSTROPHE = re.compile(rf"\w{_CUT}?'{_CUT}?\w")
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 10
 _VISITS = 1_500_000  # of characters, which between those limits decides the epochs
 _LONGEST_LINE = 200  # tokens. In training a longer one is visited in parts, since a visit makes at most one update.
@@ -112,6 +114,10 @@ def _stretches(running: RunningText) -> tuple[list[str], np.ndarray]:
     signs = np.repeat([ord(" "), ord(_CUT)], [len(ends), len(starts)])
     marked = text_of(np.insert(code_points(running.text), np.append(ends, starts), signs))
     counts = Counter(marked.split())
+    # People write didn't and didn’t, also where a corpus has only "did n't".
+    counts.update(map("".join, _SPACED_CLITIC.findall(marked)))
+    curly = {stretch.replace("'", "’"): times for stretch, times in counts.items() if _APOSTROPHE.search(stretch)}
+    counts.update({stretch: times for stretch, times in curly.items() if stretch not in counts})
     stretches = [stretch.split(_CUT) for stretch, times in counts.items() for _ in range(times.bit_length())]
     return list(map("".join, stretches)), bounds_of(list(chain.from_iterable(stretches)))
 
