@@ -80,7 +80,8 @@ class Fit:
         self.recipe = self.recipe._replace(settings=self.recipe.settings._replace(max_epochs=epochs))
         for run in self.runs:
             run.recipe = run.recipe._replace(settings=run.recipe.settings._replace(max_epochs=epochs))
-            run.counters["status"][run.counters["status"] == state.MAX_ITER] = state.RUNNING
+            if run.at["epoch"] < epochs:
+                run.counters["status"][run.counters["status"] == state.MAX_ITER] = state.RUNNING
 
     @property
     def mistakes(self) -> np.ndarray:
