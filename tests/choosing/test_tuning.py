@@ -57,6 +57,13 @@ def test_a_seed_gives_one_result():
     assert train(table("knots"), tune=True).to_dict() == train(table("knots"), tune=True).to_dict()
 
 
+def test_a_winner_with_pairs_is_saved(tmp_path):
+    frame = table("kernel")
+    result = train(frame, tune=True, kernel="linear", output=tmp_path / "m.npz")
+    assert "pairs='a*b" in result.summary()[[line[:8] for line in result.summary()].index("To train")]
+    assert_array_equal(load(tmp_path / "m.npz").decision_function(frame), result.model.decision_function(frame))
+
+
 def test_too_few_rows():
     with pytest.raises(InputError, match="needs 50 rows"):
         train("example:xor", tune=True)

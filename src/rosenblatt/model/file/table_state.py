@@ -21,7 +21,7 @@ _annotations: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 
 class _EncoderEntries(Struct):
-    parameters: dict[str, Scalar | list[str | int] | None]
+    parameters: dict[str, Scalar | list[str | int | list[str | int]] | None]  # A list in a list is a pair of columns.
     named: bool
     keep_case: bool
     decimal: Literal["point", "comma"] | None
