@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from rosenblatt.errors import InputError
 
 Label = str | int | float | bool
+RARE_SHARE = 0.2  # Of two classes, one with less of the rows is rare.
 _PIECE = 16_384
 
 

@@ -149,3 +149,24 @@ def test_a_text_with_no_known_word_gets_the_shares(counts):
     unknown = pd.DataFrame({"text": ["щщщ жжж", ""]})
     assert_allclose(model.predict_proba(unknown), [np.array(counts) / sum(counts)] * 2, atol=1e-9)
     assert model.predict(unknown).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("positive", "target"), [(None, "fraud"), ("ok", "ok")])
+def test_the_recall_is_that_of_the_rare_class_though_it_sorts_first(positive, target, tmp_path):
+    rows, later = (claims(6000, seed, -5)[0].replace({"y": {0: "ok", 1: "fraud"}}) for seed in (0, 1))
+    result = train(rows, threshold="recall=0.8", positive=positive, output=tmp_path / "m.npz")
+    assert f'Predicts "{target}" from' in str(result)
+    for _ in ("as trained", "after it has gone on"):
+        predicted = load(tmp_path / "m.npz").predict(later)
+        assert np.mean(predicted[later.y == target] == target) == pytest.approx(0.8, abs=0.08)
+        train(later, resume=tmp_path / "m.npz", threshold="recall=0.8", output=tmp_path / "m.npz")
+
+
+def test_probabilities_are_true_with_no_intercept():
+    rows, truth = claims(4000, 0, -6)
+    assert train(rows, intercept=False).model.predict_proba(rows)[:, 1].mean() == pytest.approx(truth.mean(), rel=0.25)
+
+
+def test_figures_that_rest_on_a_handful_of_rows_say_so():
+    rows = claims(500, 0)[0].assign(y=np.where(np.arange(500) % 125, "no", "yes"))
+    assert 'only 4 rows of "yes"' in str(train(rows))

@@ -101,3 +101,37 @@ def test_codes_become_categories_and_quantities_stay_numbers():
 
 def test_repeats_that_chance_explains(shared_data):
     assert train(shared_data / "tables" / "mammography.csv").to_dict()["split"] == "random"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_key_is_found_in_a_sample_that_lacks_most_of_its_rows(stream, monkeypatch):
+    monkeypatch.setattr(sample, "FEWEST_ROWS", 3000)
+    owners = np.random.default_rng(0).permutation(np.arange(18_000) // 5)
+    frame = plain(18_000).assign(account=[f"k{each}" for each in owners], y=plain(3600, 1).y[owners].to_numpy())
+    figures = train(frame, label="y", stream=stream).to_dict()
+    assert figures["split"] == "group"
+    assert figures["held_out_accuracy"] < 0.6
+
+
+def test_a_quantity_that_tells_its_owner_stays_a_number():
+    rng = np.random.default_rng(0)
+    incomes = rng.integers(20_000, 90_000, 2400)
+    owners = pd.DataFrame({"income": incomes, "y": ((incomes - 55_000) / 20_000 + rng.logistic(size=2400) > 0) * 1})
+    frame = pd.concat([owners[:400]] * 6).assign(x=rng.normal(size=2400))
+    result = train(frame, label="y", test=owners[400:].assign(x=0.0))
+    assert result.test.accuracy > np.mean((incomes > 55_000) == owners.y) - 0.03
+
+
+def test_the_shares_of_the_latest_rows_are_not_learnt():
+    frame, later = dated(plain(3000, signal=2)).drop(columns=["b", "c"]), plain(2000, 1, signal=2)
+    frame.loc[(frame.index > 2400) & (frame.index % 20 > 0), "y"] = 0  # Their outcome is yet to come.
+    model = train(frame.assign(day=np.arange(3000)), label="y", time="day").model
+    assert model.predict_proba(later.assign(day=1500))[:, 1].mean() == pytest.approx(frame.y.mean(), abs=0.1)
+
+
+def test_rows_that_were_dated_class_by_class_are_not_split_by_time():
+    frame = plain(600, signal=2).sort_values("y")
+    assert train(dated(frame), label="y").to_dict()["split"] == "random"
+    with pytest.warns(UserWarning, match="earlier and later"):
+        result = train(frame.assign(t=frame.y + 0.5), label="y", time="t", ignore="t", test=plain(2000, 1, 2))
+    assert result.test.accuracy > 0.74

@@ -1,5 +1,6 @@
 """The summary points out leaks and lost classes, and is quiet about ordinary data."""
 
+import pickle
 import re
 
 import numpy as np
@@ -49,6 +50,20 @@ def test_a_class_that_is_never_predicted():
     assert 'never predicts "rare" (3.8% of the training rows)' in str(train(frame))
     assert "balanced=True" in str(train(frame))
     assert "never predicts" not in str(train(frame, balanced=True))
+
+
+def test_a_lost_class_that_is_not_the_rarer_gets_no_remedy():
+    summary = str(train(pd.DataFrame({"a": [1000, 1001, 1002, 1003], "y": list("pqpq")}), textbook=True, epochs=3))
+    assert "never predicts" in summary
+    assert "balanced" not in summary
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_result_holds_no_row(stream):
+    result = train(TABLE.assign(mail=[f"person{each}@example.org" for each in range(500)], y=Y), stream=stream)
+    stored = pickle.dumps(result)
+    assert b"person7@" not in stored
+    assert str(pickle.loads(stored)) == str(result)
 
 
 def test_copies_of_rows_are_no_leak():

@@ -36,6 +36,8 @@ def run(search: Search, first: Options) -> Search:
     """Take every step that the request leaves open, from a plane with the `first` options."""
     request = search.request
     search.attempt([with_margin(search, first)])
+    if first:  # What looked like a code may be a quantity, such as an income, that only told its owner.
+        search.attempt([with_margin(search, {}, _SMALL)])
     is_wide = len(search.sample.statistics.columns) > _MOST_COLUMNS and not request.tune
     for choice, step in () if is_wide else _STEPS:
         if search.attempts and request.may_choose(choice, search.rows(first).totals):
@@ -139,7 +141,7 @@ def _pairs(search: Search) -> None:
     trainer.train_to(outcome.stage.epochs or None)
     classifier = Classifier.of(trainer.fit)
     scores = best.curve.trials.on_scale_of(classifier.scores, outcome.stage, shift=True)
-    calibration = calibrate(scores, best.curve.trials.labels, best.curve.trials.weights, np.zeros(len(rows.classes)))
+    calibration = calibrate(scores, best.curve.trials.labels, best.curve.weights, np.zeros(len(rows.classes)))
     errors = np.eye(len(rows.classes))[sample.labels] - calibration.probabilities(classifier.scores(rows.block.X))
     found = ranked_pairs(sample.statistics, sample.encoding(best.candidate.options), sample.table, errors)
     price = 2 * math.log(len(sample.statistics.columns))  # what the best of so many pairs gains by chance

@@ -8,11 +8,14 @@ import numpy as np
 
 from rosenblatt.choosing.calibration import Calibration
 from rosenblatt.errors import InputError, argument
+from rosenblatt.labels import RARE_SHARE
+from rosenblatt.reading.schema import Schema
 
 if TYPE_CHECKING:
     from rosenblatt.fitting.classifier import Classifier
 
 _FORM = re.compile(r"(f1|balanced)|(?:(recall|precision) *= *)?(\d*\.?\d+(?:e-?\d+)?)")
+_OF_FIRST = " of the first class"
 _OUTDATED = ("offsets_", "decision_", "threshold_", "_resumption")  # Training goes on from the moved planes.
 _EDGE = 1e-12  # A threshold stays this far from 0 and 1.
 
@@ -22,22 +25,39 @@ class Decision(NamedTuple):
 
     aim: str  # "probability", "f1", "recall", "precision" or "balanced"
     level: float = 0.0
+    target: int = 1  # the class whose F1, recall or precision is meant
 
     @classmethod
     def parse(cls, given: str | float) -> "Decision":
-        if match := _FORM.fullmatch(str(given).strip().lower()):
+        text = str(given).strip().lower()
+        if match := _FORM.fullmatch(text.removesuffix(_OF_FIRST)):
             decision = cls(match[1]) if match[1] else cls(match[2] or "probability", float(match[3]))
             if match[1] or 0 < decision.level < 1 or (match[2] and decision.level == 1):
-                return decision
+                return decision._replace(target=0) if text.endswith(_OF_FIRST) and decision.needs_rows else decision
         raise InputError(
             f"{argument('threshold', given)} is not valid. Give a probability between 0 and 1, f1, or a least recall "
             "or precision such as recall=0.9 or precision=0.8."
         )
 
     def __str__(self) -> str:
-        if self.aim in ("f1", "balanced"):
-            return self.aim
-        return f"{self.level!r}" if self.aim == "probability" else f"{self.aim}={self.level!r}"
+        if self.aim == "probability":
+            return repr(self.level)
+        text = self.aim if self.aim in ("f1", "balanced") else f"{self.aim}={self.level!r}"
+        return text if self.target else text + _OF_FIRST
+
+    @property
+    def needs_rows(self) -> bool:
+        return self.aim not in ("balanced", "probability")
+
+    def about(self, schema: Schema, shares: np.ndarray) -> "Decision":
+        """Of fraud and ok, the recall that is meant is that of the rare one, though it sorts first.
+
+        Not so where the user has named the positive class, or the labels do: 1, true and yes.
+        """
+        second = schema.classes[-1]
+        is_named = schema.positive is not None or not isinstance(second, str) or second.lower() in ("yes", "y", "true")
+        is_rare = len(shares) == 2 and shares[0] < RARE_SHARE
+        return self._replace(target=0) if self.needs_rows and is_rare and not is_named else self
 
     def shifts(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """What to add to each class's log-probability before the largest wins.
@@ -46,12 +66,12 @@ class Decision(NamedTuple):
         """
         if self.aim == "balanced":
             return -np.log(np.where(shares > 0, shares, 1.0))
-        threshold = self.level if self.aim == "probability" else self._threshold(found[:, 1], labels, weights)
-        return np.log([threshold, 1 - threshold])
+        threshold = self.level if self.aim == "probability" else self._threshold(found, labels, weights)
+        return np.log([threshold, 1 - threshold] if self.target else [1 - threshold, threshold])
 
-    def _threshold(self, positive: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+    def _threshold(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
         """Halfway between two rows. Where no threshold has the precision, that of the best one."""
-        thresholds, precision, recall = _cuts(positive, labels, weights)
+        thresholds, precision, recall = _cuts(found[:, self.target], labels == self.target, weights)
         if self.aim == "f1":
             at = np.argmax(precision * recall / np.maximum(precision + recall, _EDGE))
         elif self.aim == "recall":
@@ -61,19 +81,21 @@ class Decision(NamedTuple):
         return float(np.clip(thresholds[at], _EDGE, 1 - _EDGE))
 
     def check_reached(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
-        if self.aim == "precision" and (best := _cuts(found[:, 1], labels, weights)[1].max()) < self.level - _EDGE:
+        if self.aim != "precision":
+            return
+        if (best := _cuts(found[:, self.target], labels == self.target, weights)[1].max()) < self.level - _EDGE:
             raise InputError(
-                f"{argument('threshold', str(self))} cannot be met: on held-out rows no threshold has a precision "
-                f"above {best:.3f}. Ask for less, or for {argument('threshold', 'f1')}."
+                f"{argument('threshold', f'precision={self.level}')} cannot be met: on held-out rows no threshold has "
+                f"a precision above {best:.3f}. Ask for less, or for {argument('threshold', 'f1')}."
             )
 
 
-def _cuts(positive: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _cuts(positive: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The thresholds that tell the rows apart, from the highest down, with the precision and the recall of each."""
     order = np.argsort(-positive, kind="stable")
     ranked = np.r_[positive[order], 0.0]
     ends = np.flatnonzero(np.diff(ranked) < 0)
-    hits, named = np.cumsum((weights * (labels == 1))[order])[ends], np.cumsum(weights[order])[ends]
+    hits, named = np.cumsum((weights * wanted)[order])[ends], np.cumsum(weights[order])[ends]
     return (ranked[ends] + ranked[ends + 1]) / 2, hits / named, hits / max(hits[-1], _EDGE)
 
 

@@ -37,6 +37,7 @@ class Curve:
 
     trials: Trials
     with_offsets: bool
+    weights: np.ndarray  # by which the held rows calibrate and choose
     outcomes: list[Outcome] = field(default_factory=list)
 
     def expected_offsets(self, stage: Stage) -> np.ndarray | None:
@@ -50,14 +51,12 @@ class Curve:
         if self.outcomes:
             last = self.outcomes[-1]
             near = last.calibration._replace(temperature=last.calibration.temperature * stage.growth_from(last.stage))
-        calibration = calibrate(
-            stage.scores, self.trials.labels, self.trials.weights, self.expected_offsets(stage), near
-        )
+        calibration = calibrate(stage.scores, self.trials.labels, self.weights, self.expected_offsets(stage), near)
         self.outcomes.append(self.outcome(stage, calibration))
         return self.outcomes[-1]
 
     def outcome(self, stage: Stage, calibration: Calibration) -> Outcome:
-        labels, weights = self.trials.labels, self.trials.weights / self.trials.weights.mean()
+        labels, weights = self.trials.labels, self.weights / self.weights.mean()
         found = calibration.probabilities(stage.scores)
         return Outcome(stage, calibration, weights * log_losses(found, labels), weights * (found.argmax(1) != labels))
 

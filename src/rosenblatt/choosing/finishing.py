@@ -89,7 +89,7 @@ def _calibrated(classifier: Classifier, curve: Curve | None, totals: Totals, sel
     best, trials = curve.best().stage, curve.trials
     expected = curve.expected_offsets(best)
     scores, known = trials.on_scale_of(classifier.scores, best, expected is not None), (trials.labels, trials.weights)
-    calibration = calibrate(scores, *known, expected).modest(scores, trials.labels)
+    calibration = calibrate(scores, trials.labels, curve.weights, expected).modest(scores, trials.labels)
     unknown_texts.make_neutral(classifier, calibration, shares, selection)
     if decision is not None:
         decision.check_reached(found := calibration.probabilities(scores), *known)

@@ -43,12 +43,14 @@ class HeldOut:
             own, others = parts == part, (parts != part) | (len(labels) == 1)
             curve = choose(others)
             stage, near = curve.best(others)[:2]
-            known = labels[others], weights[others]
-            calibration = calibrate(stage.scores[others], *known, curve.expected_offsets(stage), near)
+            scores, expected = stage.scores[others], curve.expected_offsets(stage)
+            calibration = calibrate(scores, labels[others], curve.weights[others], expected, near)
             found[own] = calibration.probabilities(stage.scores[own])
             logits[own] = (calibration if moves else calibration._replace(offsets=None)).logits(stage.scores[own])
             if decision is not None:
-                logits[own] += decision.shifts(calibration.probabilities(stage.scores[others]), *known, shares)
+                logits[own] += decision.shifts(
+                    calibration.probabilities(scores), labels[others], weights[others], shares
+                )
         return cls(trials.rows, labels, as_planes(logits), found, weights, trials.groups, trials.count).in_file_order()
 
     @classmethod

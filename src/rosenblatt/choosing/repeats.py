@@ -40,11 +40,12 @@ def share_of_copies(frame: pd.DataFrame, prints: np.ndarray, encoding: Encoding)
     return float(np.count_nonzero(~by_chance(frame[repeats], frame, encoding)) / len(frame)) if repeats.any() else 0.0
 
 
-def key_column(table: CachedTable, encoding: Encoding, labels: np.ndarray) -> str | None:
+def key_column(table: CachedTable, encoding: Encoding, labels: np.ndarray, share: float) -> str | None:
     """A column that names a thing, such as a customer, whose rows share their label.
 
     A postcode's rows may do so too, but new rows will have the same postcodes. What tells a key is that it has few rows
-    for each value, or that other columns describe its thing.
+    for each value, or that other columns describe its thing. The table is this `share` of all the rows, so most
+    of a value's rows may be elsewhere.
     """
     chance = np.square(np.bincount(labels) / len(labels)).sum()
     kinds = {plan.column: plan.kind for plan in encoding.plans}
@@ -56,7 +57,7 @@ def key_column(table: CachedTable, encoding: Encoding, labels: np.ndarray) -> st
             continue
         codes, values = column.distinct()
         sizes = np.bincount(codes)
-        if len(values) < 20 or (usual := np.median(sizes[codes])) > 200 or np.mean(sizes[codes] > 1) < 0.7:
+        if len(values) < 20 or (usual := np.median(sizes[codes])) > 200 or np.mean(sizes[codes] > 1) < 0.7 * share:
             continue
         order = _sorted_fairly(codes if cells.dtype == object else cells)
         same_value, same_label = np.diff(codes[order]) == 0, np.diff(labels[order]) == 0
@@ -66,7 +67,8 @@ def key_column(table: CachedTable, encoding: Encoding, labels: np.ndarray) -> st
         if within - measured * max(across, 0) < 0.15 + 3 / np.sqrt(len(values) if measured else same_value.sum()):
             continue
         others = (columns[other].cells for other in names[:_MOST_COLUMNS] if other != name and kinds[other] == "number")
-        if usual <= _FEW_ROWS or any(_goes_with(each[order], same_value) for each in others if each.dtype != object):
+        has_few_rows = usual <= _FEW_ROWS * np.sqrt(share)  # between rows that lie together and rows that lie apart
+        if has_few_rows or any(_goes_with(each[order], same_value) for each in others if each.dtype != object):
             return name
     return None
 

@@ -23,7 +23,7 @@ class Request:
     """Of the fit: those that were given, and the defaults of the others."""
     start: Start
     open: frozenset[str]
-    """What is left to choose: the name of each step of `candidates`, and epochs, class_weight, intercept or time."""
+    """What is left to choose: each step of `candidates`, and epochs, class_weight, offsets, intercept or time."""
     measures: bool
     """Whether rows are held out to choose and to measure."""
     probabilities: bool
@@ -47,6 +47,10 @@ class Request:
     def moves_intercept(self, totals: Totals) -> bool:
         """Whether held-out rows say where the decision lies."""
         return self.decision is not None or ("intercept" in self.open and self.calibrates and totals.rows >= LEAST_ROWS)
+
+    def has_offsets(self, totals: Totals) -> bool:
+        """Whether the probabilities have them. They need no intercept."""
+        return self.moves_intercept(totals) or ("offsets" in self.open and totals.rows >= LEAST_ROWS)
 
     def step(self, totals: Totals) -> float:
         """The usual size of a step, with the rows' weights to the nearest power of ten."""

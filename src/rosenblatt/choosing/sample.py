@@ -51,6 +51,10 @@ class Sample:
     def is_all(self) -> bool:
         return len(self.labels) == self.total
 
+    @property
+    def share(self) -> float:
+        return len(self.labels) / self.total
+
     def encoding(self, options: Options) -> Encoding:
         changes = self._plain | _of_encoding(options)
         if changes.get("tails") == "none":

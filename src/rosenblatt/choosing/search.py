@@ -118,7 +118,11 @@ def is_dual(options: Options, request: Request) -> bool:
 def curve_of(options: Options, rows: Rows, request: Request) -> Curve | None:
     """The trials of a candidate, not yet trained. None if no row can be held out."""
     trials = rows.trials(request.arguments_for(options, rows), request.start, request.seed)
-    return Curve(trials, request.moves_intercept(rows.totals)) if trials else None
+    if trials is None:
+        return None
+    if not request.has_offsets(rows.totals):
+        return Curve(trials, False, trials.weights)
+    return Curve(trials, True, trials.weights_for(rows.totals.shares))
 
 
 def _one_blas_thread() -> AbstractContextManager[object]:

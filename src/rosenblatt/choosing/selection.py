@@ -48,6 +48,8 @@ class Selection:
             if best.stage.epochs:
                 work = search.rows(options).totals.work(is_dual(options, search.request))
                 options = options | {"epochs": epochs if chosen else epochs_for(best.stage, work), "tol": None}
+            if self.split.by == "dates":
+                options = options | {"time": self.split.column}
             found.append(
                 Tried(options, float(1 - np.mean(best.errors)), float(np.mean(best.losses)), attempt.rows, chosen)
             )
@@ -55,7 +57,7 @@ class Selection:
 
 
 def select(sample: Sample, request: Request) -> Selection:
-    split = stricter.given(sample.dataset)
+    split = stricter.given(sample)
     search, others = Search(sample, request, split.keys_of(sample)), []
     if request.calibrates:
         candidates.run(search, {})
@@ -64,7 +66,7 @@ def select(sample: Sample, request: Request) -> Selection:
         and request.gives_figure(search.rows({}).totals)
         and (worse := stricter.clearly_worse(search, split))
     ):
-        # Codes stay categories: a split that hides their values from training cannot tell what they are worth.
+        # Codes start as categories: a split that hides their values from training cannot tell what they are worth.
         first = {name: value for name, value in search.best().candidate.options.items() if name == "categories"}
         others = [Figure(split, search.figure())]
         split, search = worse, candidates.run(Search(sample, request, worse.keys_of(sample)), first)

@@ -11,14 +11,17 @@ from rosenblatt.choosing.epochs import Curve
 from rosenblatt.choosing.sample import Sample
 from rosenblatt.choosing.search import Search
 from rosenblatt.choosing.splits import Keys
+from rosenblatt.errors import argument, notice
 from rosenblatt.matrix_checks import Matrix
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.dates import instants
+from rosenblatt.wording import quoted
 
 _SURE = 3.0  # standard errors, by which a split must be worse to be clearly so,
 _WORSE = 0.12  # and the share of the errors or of the log loss,
 _LEAST = 0.01  # and the amount
 _COPIES = 0.02  # of the rows
+_LEAST_ROWS = 8  # on each side of a split by time
 
 
 class Split(NamedTuple):
@@ -44,7 +47,7 @@ class Split(NamedTuple):
             groups = repeats.fingerprints(features).view(np.uint64)
         if self.by == "dates":
             return Keys(groups, instants(rows.X[self.column].to_numpy(), self.order))
-        return Keys(groups, rows.times)
+        return Keys(groups, rows.times if self.by == "time" else None)
 
     def keys_of(self, sample: Sample) -> Keys:
         return self.keys(sample.dataset, sample.rows({}, splits.NO_KEYS).block.X)
@@ -53,20 +56,46 @@ class Split(NamedTuple):
 FILE_ORDER = Split("file order")
 
 
-def given(rows: Dataset) -> Split:
-    if rows.times is not None:
-        return Split("time", rows.schema.time)
+def at_random(rows: Dataset) -> Split:
     return Split("chance") if rows.groups is None else Split("group", rows.schema.group)
 
 
+def given(sample: Sample) -> Split:
+    """The split that the options ask for, unless it is by a time whose latest rows could not judge a model."""
+    rows = sample.dataset
+    if rows.times is None:
+        return at_random(rows)
+    if _can_judge(by_time := Split("time", rows.schema.time), sample):
+        return by_time
+    notice(
+        f"{argument('time')} is not used: {quoted([by_time.column])} does not part the rows into earlier and later "
+        f"ones with two classes and {_LEAST_ROWS} rows on each side. Rows are held out at random."
+    )
+    return at_random(rows)
+
+
+def _can_judge(by_time: Split, sample: Sample) -> bool:
+    """Not if the file was put together class by class, or the outcome of the latest rows is yet to come."""
+    rows = sample.rows({}, by_time.keys_of(sample))
+    if not (folds := rows.keys.folds(sample.labels, rows.weighed, 0)):
+        return False
+    sides = folds[0], np.setdiff1d(rows.weighed, folds[0], assume_unique=True)
+    return all(len(side) >= _LEAST_ROWS and np.ptp(sample.labels[side]) for side in sides)
+
+
 def clearly_worse(search: Search, usual: Split) -> Split | None:
-    """Of the splits that the data suggests, that on which the search's best model does worst, if clearly."""
+    """Of the splits that the data suggests, that on which the search's best model does worst, if clearly.
+
+    One by time leads unless another is clearly worse still.
+    """
     found = []
     for split in _suggested(search, usual):
         rows = search.rows(search.best().candidate.options)
         folds = split.keys_of(search.sample).folds(rows.block.labels, rows.weighed, search.request.seed)
-        if curve := _if_worse(search, folds):
-            found.append((curve.best().losses.mean(), split))
+        # A sample holds only its share of a row's fellows, and so shows only about that share of the flattery.
+        if curve := _if_worse(search, folds, search.sample.share if split.kind == "group" else 1.0):
+            # A campaign looks like a key too, but it is time that ends it.
+            found.append((curve.best().losses.mean() * (1 + _WORSE if split.kind == "time" else 1), split))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -82,13 +111,13 @@ def _suggested(search: Search, usual: Split) -> Iterator[Split]:
     sample, options = search.sample, search.best().candidate.options
     if not isinstance(sample.dataset.X, pd.DataFrame) or usual.kind == "time":
         return
-    if "time" in search.request.open and (dates := _dates(sample)):
+    if "time" in search.request.open and (dates := _dates(sample)) and _can_judge(dates, sample):
         yield dates
     if usual.kind == "random":
         encoding, prints = sample.encoding(options), repeats.fingerprints(search.rows({}).block.X)
-        if key := repeats.key_column(sample.table, encoding, sample.labels):
+        if key := repeats.key_column(sample.table, encoding, sample.labels, sample.share):
             yield Split("key", key)
-        if repeats.share_of_copies(sample.dataset.X, prints, encoding) >= _COPIES:
+        if repeats.share_of_copies(sample.dataset.X, prints, encoding) >= _COPIES * sample.share:
             yield Split("copies")
 
 
@@ -107,13 +136,16 @@ def _dates(sample: Sample) -> Split | None:
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def _if_worse(search: Search, folds: list[np.ndarray]) -> Curve | None:
-    """The best model's trials on these folds, with the probabilities that it would have given."""
+def _if_worse(search: Search, folds: list[np.ndarray], shown: float = 1.0) -> Curve | None:
+    """The best model's trials on these folds, with the probabilities that it would have given, if clearly worse.
+
+    Only the share `shown` of the difference is expected to show.
+    """
     request, best = search.request, search.best()
     rows, usual = search.rows(best.candidate.options), best.curve.best()
     if (trials := rows.trials_of(folds, request.arguments_for(best.candidate.options, rows), request.start)) is None:
         return None
-    curve = Curve(trials, best.curve.with_offsets)
+    curve = Curve(trials, best.curve.with_offsets, trials.weights)
     curve.outcomes.append(strict := curve.outcome(trials.stage(usual.stage.epochs or None), usual.calibration))
     trials.finish()
     for these, those in ((strict.losses, usual.losses), (strict.errors, usual.errors)):
@@ -121,6 +153,7 @@ def _if_worse(search: Search, folds: list[np.ndarray]) -> Curve | None:
         terms = np.zeros(len(rows.block.labels))
         terms[trials.rows] += (these - these.mean()) / len(these)
         terms[best.curve.trials.rows] -= (those - those.mean()) / len(those)
-        if these.mean() - those.mean() > max(_SURE * np.linalg.norm(terms), _WORSE * those.mean(), _LEAST):
+        least = shown * max(_WORSE * those.mean(), _LEAST)
+        if these.mean() - those.mean() > max(_SURE * np.linalg.norm(terms), least):
             return curve
     return None

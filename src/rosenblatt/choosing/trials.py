@@ -91,6 +91,14 @@ class Trials:
             trials.append(Trial(trainer, block.only(held), held, sample, None if groups is None else groups[held]))
         return cls(trials)
 
+    def weights_for(self, shares: np.ndarray) -> np.ndarray:
+        """Those that give the classes these shares of the held rows.
+
+        The latest rows, or a few large groups, have shares of their own. A model that learnt those would look better on
+        them than it is, and be worse on the next.
+        """
+        return self.weights * shares[self.labels] / np.bincount(self.labels, self.weights)[self.labels]
+
     def stage(self, epochs: int | None = None) -> Stage:
         """Train on to this many epochs, or as the arguments say."""
         scores, samples, converged, mistakes = [], [], [], []

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.labels import Label, winners
+from rosenblatt.labels import RARE_SHARE, Label, winners
 from rosenblatt.model.ranked_scores import RankedScores, area_under_roc, average_precision
 from rosenblatt.reading.dataset import Dataset
 
 UNANSWERED = -1  # in place of a predicted class
-RARE_SHARE = 0.2
 _THRESHOLDS = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # probabilities, or with none, quantiles of the scores
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rosenblatt.choosing.decisions import Decision
 from rosenblatt.errors import UndecidedError, argument
 from rosenblatt.jobs.train.leaks import leaks
 from rosenblatt.jobs.train.setup import Setup
@@ -55,15 +56,20 @@ def _lost_classes(trained: Trained) -> list[str]:
         lines.append(
             f"Every row of {quoted(classifier.classes[weightless].tolist())} has a weight of 0, so none was learnt."
         )
+    lost = (tally.weight > 0) & (tally.named == 0)
+    if not lost.any() or (classifier.coef is not None and not classifier.coef.any()):  # The plane's line says that.
+        return lines
+    count = int(tally.rows[lost].sum())
+    share = percent(count / tally.rows.sum()) if 1000 * count >= tally.rows.sum() else f"{count:,}"
+    line = f"The model never predicts {quoted(classifier.classes[lost].tolist())} ({share} of the training rows)."
+    is_moved = "decision_" in classifier.attributes or classifier.arguments["class_weight"] == "balanced"
     # Giving the classes the same weight helps only one that has less than others.
-    if (lost := (tally.weight > 0) & (tally.named == 0) & (tally.weight < 0.75 * tally.weight.max())).any():
-        share, remedy = percent(tally.rows[lost].sum() / tally.rows.sum()), argument("balanced", True)
-        line = f"The model never predicts {quoted(classifier.classes[lost].tolist())} ({share} of the training rows)."
-        if len(lost) == 2 and lost[1] and trained.figures:
-            remedy = f"{argument('threshold', 'f1')} or {remedy}"
-        is_moved = "decision_" in classifier.attributes or classifier.arguments["class_weight"] == "balanced"
-        lines.append(line if is_moved else f"{line} To have it predicted, at the price of false alarms, use {remedy}.")
-    return lines
+    if is_moved or tally.weight[lost].min() >= 0.75 * tally.weight.max():
+        return [*lines, line]
+    remedy, aim = argument("balanced", True), Decision("f1").about(trained.model.schema, tally.shares)
+    if len(lost) == 2 and lost[aim.target] and trained.figures:
+        remedy = f"{argument('threshold', 'f1')} or {remedy}"
+    return [*lines, f"{line} To have it predicted, at the price of false alarms, use {remedy}."]
 
 
 def _large_group(trained: Trained) -> list[str]:

@@ -33,7 +33,8 @@ class Fitted(NamedTuple):
 
 def train(dataset: Dataset, setup: Setup) -> tuple[Trained, Encoding]:
     """The model with its figures, and the simplest encoding of the rows."""
-    if setup.choice.tune and len(dataset.y) < LEAST_ROWS:
+    count = len(dataset.y) if dataset.weights is None else np.count_nonzero(dataset.weights)
+    if setup.choice.tune and count < LEAST_ROWS:
         raise InputError(f"{argument('tune')} needs {LEAST_ROWS} rows, to hold some out.")
     if dataset.groups is not None and len(set(dataset.groups)) == 1:
         raise InputError(f"All the rows are in one group, so none could be held out. Check {argument('group')}.")
@@ -57,7 +58,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
         sample = Sample(part, statistics, setup.plain, count)
     else:
         sample = Sample(dataset, statistics, setup.plain, count, table)
-    selection = select(sample, setup.request(dataset.schema, sample.encoding({}).n_features))
+    selection = select(sample, setup.request(sample))
     encoding = selection.encoding
     if sample.is_all:
         block, chosen = selection.search.rows(selection.options).block, finish(selection)

@@ -7,7 +7,7 @@ from typing import Any
 from rosenblatt.choosing.held_out import HeldOut
 from rosenblatt.choosing.request import LEAST_ROWS
 from rosenblatt.choosing.selection import Figure
-from rosenblatt.choosing.stricter import given
+from rosenblatt.choosing.stricter import at_random
 from rosenblatt.errors import InputError, argument
 from rosenblatt.jobs.files import Location, Source, Sources, are_several, as_sources, check_outputs
 from rosenblatt.jobs.options import check_types, sorted_out
@@ -107,6 +107,7 @@ def train(
     if output:  # The model is written last, so that a run that fails leaves the old one.
         trained.model.save(output)
         remarks.append(f"Saved the model to {output}")
+    trained.forget_rows(but_features=trace)
     return result
 
 
@@ -148,7 +149,7 @@ def _train_anew(
         return trained, []
     folds = cross_validation.cross_validate(dataset, setup, plain, drawn)
     # The folds' figure takes the place of that of rows drawn in the same way. A stricter one still leads.
-    crossed = Figure(given(replace(dataset, times=None)), HeldOut.joined(folds))
+    crossed = Figure(at_random(dataset), HeldOut.joined(folds))
     figures = [crossed if each.split == crossed.split else each for each in trained.figures]
     trained.figures = figures if any(each is crossed for each in figures) else [*figures, crossed]
     return trained, folds

@@ -50,9 +50,10 @@ class TrainResult(Result):
         return summary.lines(self.trained, self.held_out, self.test, self.copies, self.lesson) + self.remarks
 
     def _measured(self, figure: Figure) -> Measured:
-        held = figure.held
+        held, classes = figure.held, self.trained.model.classes
         rows = ScoredRows(held.labels, held.scores, held.probabilities, held.weights)
-        return Measured(figure.split, measure(self.trained.model.classes, [rows]), held.interval(), held.folds)
+        counts = np.bincount(held.labels, minlength=len(classes))
+        return Measured(figure.split, measure(classes, [rows]), held.interval(), held.folds, counts)
 
     def _figures(self) -> dict[str, Any]:
         trained, classes, fitted = self.trained, self.trained.model.classes, self.trained.model.classifier.attributes

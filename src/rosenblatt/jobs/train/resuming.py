@@ -112,7 +112,8 @@ def _by_learning(parts: Parts, blocks: Iterable[Dataset], setup: Setup, stream: 
     training, learner = setup.training, Learner(parts)
     given = {name: value for name in ("epochs", "seed", "shuffle") if (value := getattr(training, name)) is not None}
     if setup.decision or (training.balanced is False and str(learner.decision) == "balanced"):
-        learner.aim_at(setup.decision)
+        shares = parts.classifier.attributes.get("shares_", np.zeros(0))
+        learner.aim_at(setup.decision and setup.decision.about(parts.schema, shares))
     with scratch_file() as file:
         spool: Spool[Dataset] = Spool(file)
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from rosenblatt.choosing.decisions import Decision
 from rosenblatt.choosing.request import Request
+from rosenblatt.choosing.sample import Sample
+from rosenblatt.choosing.splits import NO_KEYS
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.table_statistics import TableStatistics
 from rosenblatt.errors import InputError, argument
@@ -86,14 +88,15 @@ class Setup:
         """How the simplest encoding differs from the settings of those statistics."""
         return {"knots": self.encoding.knots or 0}
 
-    def request(self, schema: Schema, width: int) -> Request:
-        """For rows of this many features."""
+    def request(self, sample: Sample) -> Request:
+        schema, width = sample.dataset.schema, sample.encoding({}).n_features
         decision, start, open_choices = self.decision, self.training.start(), self._open()
         if decision and decision.aim != "balanced" and len(schema.classes) > 2:
             raise InputError(
                 f"{argument('threshold')} needs two classes, and the data has {len(schema.classes)}. Use "
                 f"{argument('positive')} to set one against the rest, or {argument('balanced', True)}."
             )
+        decision = decision and decision.about(schema, sample.rows({}, NO_KEYS).totals.shares)
         if schema.is_sparse or isinstance(start.coef, list):
             open_choices -= {"tails", "knots", "columns", "pairs"}
         arguments, start = self.training.arguments(self.trace), _for_each_plane(start, _planes(schema), width)
@@ -124,6 +127,7 @@ class Setup:
             "epochs": (training.epochs, training.tol, training.max_updates) == (None,) * 3
             and training.keep != "pocket",
             "margin": searches and training.margin is None and training.mistake != "prediction",
+            "offsets": not training.textbook,
             "intercept": moves,
             "class_weight": moves and training.mistake != "prediction",
             "knots": searches and linear and self.encoding.knots is None,

@@ -50,7 +50,7 @@ def finished(selection: Selection, setup: Setup, on_disk: RowsOnDisk | None = No
 
 
 def selected(sample: Sample, setup: Setup) -> Selection:
-    return select(sample, setup.request(sample.dataset.schema, sample.encoding({}).n_features))
+    return select(sample, setup.request(sample))
 
 
 def sampled(blocks: Iterable[Dataset], setup: Setup) -> Sample:

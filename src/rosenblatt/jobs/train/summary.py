@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rosenblatt.choosing.decisions import Decision
 from rosenblatt.choosing.selection import Tried
 from rosenblatt.choosing.stricter import Split
 from rosenblatt.errors import argument, in_callers_words
@@ -16,7 +17,7 @@ from rosenblatt.model.measures import Measures
 from rosenblatt.model.model import Model
 from rosenblatt.wording import counted, figure, percent, quoted, shortened, table
 
-_FEW = 10  # values of α, or planes
+_FEW = 10  # values of α, planes, or held-out rows of a class
 
 
 class Measured(NamedTuple):
@@ -26,6 +27,7 @@ class Measured(NamedTuple):
     measures: Measures
     interval: tuple[float, float]  # of the accuracy
     folds: int
+    counts: np.ndarray  # the rows of each class, whatever their weights
 
 
 def lines(trained: Trained, held: Sequence[Measured], test: Measures | None, copies: Copies, lesson: bool) -> list[str]:
@@ -37,8 +39,8 @@ def lines(trained: Trained, held: Sequence[Measured], test: Measures | None, cop
     if held:
         low, high = map(percent, held[0].interval)
         found += headline(held[0].measures, "Held-out accuracy", f", likely {low} to {high}, on {_which_rows(held[0])}")
-        found += [f"  {_beside(held[0], other)}" for other in held[1:]]
-        found += _decision(model, held[0].measures)
+        found += _too_few(held[0]) + [f"  {_beside(held[0], other)}" for other in held[1:]]
+    found += _decision(model, held[0].measures if held else None)
     found += _what_was_tried(trained.tried) + trained.remarks
     found.append(descriptions.how_it_stopped(model.classifier, lesson, trained.chose_epochs))
     found.append(
@@ -75,6 +77,13 @@ def _how(split: Split, folds: int) -> str:
     return f"{how}, with the rows of each {quoted([split.column])} kept together" if split.kind == "group" else how
 
 
+def _too_few(held: Measured) -> list[str]:
+    if (rare := held.measures.rare_class) is None or (count := held.counts[rare]) >= _FEW:
+        return []
+    name = quoted([held.measures.labels[rare]])
+    return [f"  With only {counted(int(count), 'row')} of {name} among them, these figures say little."]
+
+
 def _beside(first: Measured, other: Measured) -> str:
     """What the two figures mean."""
     measures = other.measures
@@ -106,15 +115,21 @@ def _copies(test: Measures, copies: Copies) -> list[str]:
     return [f"  Of those, copies of training rows: {copies.rows:,}. The other {counted(others, 'row')}: {share}."]
 
 
-def _decision(model: Model, measures: Measures) -> list[str]:
+def _decision(model: Model, measures: Measures | None) -> list[str]:
     fitted = model.classifier.attributes
     if "threshold_" not in fitted:
         return ["The decision is moved so that each class counts alike"] if "decision_" in fitted else []
-    positive = measures.per_class()[1]
-    return [
-        f"Predicts {quoted(model.classes[1:])} from a probability of {fitted['threshold_']:.3g} up: on those rows, "
-        f"precision {percent(positive['precision'])} and recall {percent(positive['recall'])}"
-    ]
+    decision, first_is_rare = Decision.parse(fitted["decision_"]), measures is not None and measures.rare_class == 0
+    # An even decision is about neither class, and the rare one is of more interest.
+    target = 0 if decision.aim == "balanced" and first_is_rare else decision.target
+    threshold = fitted["threshold_"] if target else 1 - fitted["threshold_"]
+    line = f"Predicts {quoted([model.classes[target]])} from a probability of {threshold:.3g} up"
+    if measures is not None:
+        figures = measures.per_class()[target]
+        line += f": on those rows, precision {percent(figures['precision'])} and recall {percent(figures['recall'])}"
+    if target and first_is_rare and model.schema.positive is None:
+        return [line, f"  To set the threshold for the rare class, add {argument('positive', model.classes[0])}."]
+    return [line]
 
 
 def spelled_out(tried: Tried) -> str:

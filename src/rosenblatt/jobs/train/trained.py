@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -56,8 +55,12 @@ class Tally(NamedTuple):
         return float(self.right.sum() / self.weight.sum())
 
     @property
+    def shares(self) -> np.ndarray:
+        return self.weight / self.weight.sum()
+
+    @property
     def baseline(self) -> float:
-        return float(self.weight.max() / self.weight.sum())
+        return float(self.shares.max())
 
 
 @dataclass
@@ -87,16 +90,21 @@ class Trained:
             model = model.with_attributes(importance_=model.importance(block.X for block in blocks()))
         trained = cls(model, reduce(Tally.total, (Tally.of(block, model) for block in blocks())), description)
         if tested:
-            trained.fingerprints = np.zeros(0, np.int64)
-            for block in takewhile(lambda _: len(trained.fingerprints) < _MOST_FINGERPRINTS, blocks()):
-                trained.fingerprints = np.r_[trained.fingerprints, fingerprints(block.X)]
+            found = np.zeros(0, np.int64)
+            for block in blocks():
+                found = np.r_[found, fingerprints(block.X)]
+                if len(found) >= _MOST_FINGERPRINTS:
+                    break
+            trained.fingerprints = found
         return trained
 
     def note(self, chosen: Chosen, places: Callable[[np.ndarray], Places] | None) -> "Trained":
-        self.figures, self.places, self.chose_epochs, self.tried = (
-            chosen.figures,
-            places,
-            chosen.chose_epochs,
-            chosen.tried,
-        )
+        self.figures, self.places = chosen.figures, places
+        self.chose_epochs, self.tried = chosen.chose_epochs, chosen.tried
         return self
+
+    def forget_rows(self, but_features: bool) -> None:
+        """A result may be kept or pickled, and the user's rows must not go with it."""
+        self.dataset = self.sample = self.places = self.fingerprints = None
+        if not but_features:
+            self.block = None

@@ -219,8 +219,7 @@ class Learner:
         decision, classes = self.decision, self.of_classes
         if decision and decision.aim != "balanced" and len(classes) != 2:
             return False
-        needs_rows = decision and decision.aim not in ("balanced", "probability")
-        if not decision or (needs_rows and self.held.sum(axis=1).min() < _ROWS_FOR_THRESHOLD):
+        if not decision or (decision.needs_rows and self.held.sum(axis=1).min() < _ROWS_FOR_THRESHOLD):
             return False
         labels, bins = np.nonzero(self.held)
         found = probabilities(((bins + 0.5 - BINS / 2) * BIN_WIDTH)[:, None], 1.0)
