@@ -4,8 +4,8 @@
 
 FOLDER holds the public data sets; by default it is ../shared/data. Each figure is the mean over seeds 0 to 2, on the
 test rows where there are any and otherwise by stratified 5-fold. With --tables it runs nine tables instead, also with
---tune, beside logistic regression and boosting, with times and log losses. With --rare it runs tables with a rare class.
-The exit status is 1 if a target is missed.
+--tune, beside logistic regression and boosting, with times and log losses. With --rare it runs tables with a rare
+class. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -229,7 +229,7 @@ def rare_problems(name, folder, seed):
 
 
 def rare(names, folder):
-    """Print AUC, average precision and log loss beside logistic regression's, and return whether a target was missed."""
+    """Print three figures beside logistic regression's, and return whether a target was missed."""
     row("data", "AUC", "average precision", "log loss")
     row("---", *["--:"] * 3)
     missed = False

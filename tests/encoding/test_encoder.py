@@ -93,7 +93,7 @@ def test_sparse_data_stays_sparse():
     assert (features.format, features.toarray().tolist()) == ("csr", [[0, 1, -1, 0], [0, 0, 0.5, 1]])
     assert X[0, 2] == -4
     assert TableEncoder(scale=False).fit_transform(X).data.tolist() == [1, -4, 2, 0.5]
-    with pytest.raises(InputError, match="NaN, first at X.1, 0"):
+    with pytest.raises(InputError, match=r"NaN, first at X\[1, 0\]"):
         TableEncoder().fit(sparse.csr_matrix([[1], [np.nan]]))
 
 

@@ -69,11 +69,11 @@ class Disclosure:
                 is_word = np.arange(plan.width) < plan.words  # Pieces overlap, so a list of them can spell a rare word.
                 found[span] = is_word & self._common(span, self._least_rows, _NAMING_WORD, len(plan.column))
             elif isinstance(plan, PairPlan):
-                sides = [
+                first, second = (
                     [isinstance(side, NumberPlan) or name in categories for name in side.names()]
                     for side in (plan.first, plan.second)
-                ]
-                found[span] = np.outer(*sides).ravel() & (self._holders[span] >= self._least_rows)
+                )
+                found[span] = np.outer(first, second).ravel() & (self._holders[span] >= self._least_rows)
         return found
 
     def _nameable_categories(self, plan: CategoryPlan, span: slice) -> np.ndarray:
