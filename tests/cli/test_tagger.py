@@ -10,6 +10,7 @@ import pytest
 from rosenblatt import StructuredPerceptron, load, read_sentences, save
 from rosenblatt.sequence.corpus import blocks
 from tests.sequence.test_files import CLEAN, CONLLU, EXPECTED, SAME
+from tests.sequence.test_raw_text import conllu
 from tests.sequence.test_saved_models import RELEASED
 
 NAMES = "Ada/B-PER left/O Oslo/B-LOC ./O\nBo/B-PER left/O ./O\n"
@@ -266,6 +267,33 @@ def test_no_word_of_the_users_is_overwritten(tagger):
         assert set(re.findall(r"\w+", text)) <= set(re.findall(r"\w+", tagger("predict model new", new=text).out))
     tagger("train data --features 2 -o model")
     assert "a sentence to a line" in tagger("predict model new", new="He ran off\nShe ran home\n", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("own", "key"),
+    [
+        ({"lemmas": ["Bo", "leave"]}, "tags"),
+        ({"tags": ["news", "sport"]}, "tags_2"),
+        ({"tags": "news"}, "tags_2"),
+        ({"gold": ["O", "B-LOC"]}, "gold"),
+    ],
+)
+def test_a_list_of_a_record_is_only_overwritten_if_it_holds_the_models_tags(tagger, own, key):
+    tagger("train data -o model", data=NAMES)
+    record = {"tokens": ["Bo", "left"]} | own
+    assert json.loads(tagger("predict model new", new=json.dumps(record)).out) == record | {key: ["B-PER", "O"]}
+
+
+def test_a_record_keeps_a_text_that_is_not_the_tagged_one(tagger):
+    tagger("train data -o model", data=NAMES)
+    found = json.loads(tagger("predict model new --word title", new='{"title": "Bo left", "text": "More"}').out)
+    assert (found["text"], found["spans"][0]["text"]) == ("More", "Bo")
+
+
+def test_a_contraction_is_written_as_the_user_wrote_it(tagger):
+    rows = ("1 port NOUN _", "2-3 du _ _", "2 de ADP _", "3 le DET _", "4 Havre PROPN _")
+    tagger("train data -o model", data=conllu("port du Havre", *rows))
+    assert tagger("predict model new", new="port du Havre").out == "port\tNOUN\ndu\tADP\nHavre\tPROPN\n\n"
 
 
 def test_predict_writes_json_for_each_line(tagger):

@@ -213,3 +213,21 @@ def test_tags_that_are_numbers_can_be_named(read):
 
 def test_a_csv_file_may_have_a_line_break_in_a_word(read):
     assert read('word,tag\n"a\nb",X\n\nNA,Y\n') == ([["a\nb"], ["NA"]], [["X"], ["Y"]])
+
+
+@pytest.mark.filterwarnings("ignore::rosenblatt.Notice")
+@pytest.mark.parametrize(
+    ("text", "words", "tags"),
+    [
+        ("Ada|NNP|B-PER a|b|SYM|O left|VBD|O\n", ["Ada", "a|b", "left"], ["B-PER", "O", "O"]),
+        (
+            "1\tBank\tB-ORG\tO\n2\tUlm\tI-ORG\tB-LOC\n3\tzahlt\tO\tO\n",
+            ["Bank", "Ulm", "zahlt"],
+            ["B-ORG", "I-ORG", "O"],
+        ),
+        ("in IN B-PP O\nUlm NNP B-NP B-LOC\n", ["in", "Ulm"], ["O", "B-LOC"]),
+    ],
+)
+def test_a_short_file_with_several_layers(tmp_path, text, words, tags):
+    (tmp_path / "data").write_text(text)
+    assert read_sentences(tmp_path / "data") == ([words], [tags])

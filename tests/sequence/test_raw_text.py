@@ -144,3 +144,15 @@ def test_only_a_model_of_words_takes_text(model):
         StructuredPerceptron().fit([[("a", "b")]], [["X"]]).annotate("a")
     with pytest.raises(InputError, match="Text 1"):
         model.annotate([["a"]])
+
+
+@pytest.mark.parametrize("learns", [True, False])
+def test_white_space_ends_a_token_whatever_stands_beside_it(learns):
+    tagger = StructuredPerceptron(learn_splitting=learns).fit([["a", "b", "."]], [["X", "Y", "Z"]])
+    for space in (" ", "\t", "\r\n", "\xa0", "\x1c"):
+        for sign in "\u0301\u200c\ufe0f\U0001f3fd\u0600":
+            found = tagger.annotate(text := f"a{space}{sign}b{sign}{space}a")
+            tokens = [token["text"] for token in found["tokens"]]
+            assert "".join(tokens) == "".join(text.split())
+            assert tokens[0] == tokens[-1] == "a"
+            assert not any("\n" in text[start:end] for start, end in found["sentences"])

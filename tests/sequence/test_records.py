@@ -24,6 +24,14 @@ SAME = {
     "an array of all": [[TEXT, {"entities": SPANS}]],
     "cluener": {"text": TEXT, "label": {"PER": {"Ada": [[2, 4]]}, "LOC": {"New York": [[11, 18]]}}},
     "spaces at the ends": {"text": TEXT, "spans": [[1, 6, "PER"], [10, 19, "LOC"]]},
+    "an empty list under another key": {"text": TEXT, "spans": [], "entities": SPANS},
+    "a tag on each token": {
+        "text": TEXT,
+        "label": [[2, 5, "B-PER"], [6, 10, "O"], [11, 14, "B-LOC"], [15, 19, "I-LOC"]],
+    },
+    "a rejected span": {"text": TEXT, "spans": [*SPANS, {"start": 6, "end": 10, "label": "X", "answer": "reject"}]},
+    "spans beside other lists": {"text": TEXT, "tokens": EXPECTED[0][0], "lemmas": EXPECTED[0][0], "spans": SPANS},
+    "tags under an unusual key": {"tokens": EXPECTED[0][0], "gold": EXPECTED[1][0], "lemmas": EXPECTED[0][0]},
     "hugging face": {"tokens": EXPECTED[0][0], "ner_tags": EXPECTED[1][0], "pos_tags": [1] * 6},
 }
 
@@ -51,6 +59,18 @@ def test_a_span_moves_the_borders_of_tokens_and_sentences(read):
     )
 
 
+def test_words_that_spans_cut_are_pointed_out(read):
+    with pytest.warns(Notice, match='ends of 9 spans, first "iPhone" in line 1'):
+        found = read(*[{"text": "😀 iPhones", "label": [[2, 8, "B-cell"]]}] * 9)
+    assert (found[0][0], found[1][0]) == (["😀", "iPhone", "s"], ["O", "B-B-cell", "O"])
+
+
+def test_ends_that_are_inside_their_spans_are_refused(read):
+    names = ["Ada", "Oslo", "New York", "Turing", "Bonn"]
+    with pytest.raises(InputError, match='one letter short, such as "Ad" in line 1'):
+        read(*({"text": f"{name} is here", "label": [[0, len(name) - 1, "X"]]} for name in names))
+
+
 def test_records_without_spans_count_and_rejected_ones_do_not(read):
     with pytest.warns(Notice, match="left out 1 record"):
         found = read({"text": "No"}, {"text": "Bad", "answer": "reject"}, {"text": "", "spans": []}, SAME["prodigy"])
@@ -76,6 +96,14 @@ def test_keys_and_numbers_can_be_named(read):
         ({"text": TEXT, "label": [[11, 99, "LOC"]]}, "line 2: the span from 11 to 99"),
         ({"text": TEXT, "label": [{"start": 3, "end": 6, "label": "PER", "text": "Ada"}]}, "line 2: .* code points"),
         ({"text": TEXT, "label": ["positive"]}, "line 2: .* is no span"),
+        ({"text": TEXT, "label": [[3, 6, "PER"], [12, 20, "LOC"]]}, 'line 2: .* would cover "Ada" if an emoji'),
+        ({"text": "Hi.\r\nAda left", "label": [[4, 7, "PER"]]}, 'line 2: .* would cover "Ada" if CR LF'),
+        ({"text": "Zoë in Ulm now", "label": [[8, 11, "LOC"]]}, 'line 2: .* would cover "Ulm" if they count bytes'),
+        (
+            {"text": "北京大", "entities": [{"start": 0, "end": 1, "type": "L", "entity": "北京"}]},
+            "line 2: .* should cover",
+        ),
+        ({"text": TEXT, "label": json.dumps(SPANS)}, "line 2: .* is no span"),
         ({"label": []}, "line 2: there is no text"),
         ("text", "line 2: this is no record"),
     ],

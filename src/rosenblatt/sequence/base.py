@@ -26,9 +26,8 @@ _ALLOWED = ALLOWED | {
     "dictionary": [one_of(None), (lambda value: isinstance(value, os.PathLike | Iterable), "a path or phrases")],
     "learn_splitting": ALLOWED["shuffle"],
 }
-_FEW = (
-    1 / 3
-)  # of the sentences that a model has seen. From more it learns better by the usual rule than as corrections.
+# The share of the sentences that a model has seen from which it learns better by the usual rule than by corrections.
+_FEW = 1 / 3
 _PARTS: dict[str, Any] = {"chain_": Chain, "splitter_": Splitter}  # A pickle holds these as plain data.
 
 

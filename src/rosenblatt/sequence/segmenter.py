@@ -37,7 +37,7 @@ class Segmenter(SequenceEstimator):
         words = _checked_words(X)
         texts = ["".join(sentence) for sentence in words.nested()]
         schedule, phrases = self._prepared(words if any(map(str.strip, texts)) else words._replace(tokens=[]))
-        start = self._cutter() if self._goes_on() else WordCutter()
+        start = self._cutter() if self._goes_on() else WordCutter(keeps_clusters=True)
         self._keep(start.learn(texts, bounds_of(words.tokens), schedule, phrases.entries)[1], phrases)
         return self
 
@@ -96,7 +96,7 @@ class Segmenter(SequenceEstimator):
         return with_words(starts, [match[:2] for match in matches])
 
     def _cutter(self) -> WordCutter:
-        return WordCutter(self._fitted())
+        return WordCutter(self._fitted(), keeps_clusters=True)
 
 
 def _checked_words(X: Iterable[Iterable[str]]) -> Sentences[str]:

@@ -179,9 +179,14 @@ class StructuredPerceptron(SequenceEstimator):
         return found[0] if isinstance(text, str) else found
 
     def tag_texts(self, texts: list[str]) -> Iterator[tuple[list[str], list[Tag]]]:
-        """The words of each sentence of some raw texts, with their tags."""
-        sentences = self.split(texts).sentences
-        return zip(sentences.nested(), Sentences(self._tags(sentences), sentences.bounds).nested(), strict=True)
+        """The tokens of each sentence of some raw texts, with their tags, as in `annotate`."""
+        words = self.split(texts)
+        for found in annotations(texts, words, self._tagged(words.sentences, None)):
+            ends = {end for _, end in found["sentences"]}
+            stops = [place for place, token in enumerate(found["tokens"], 1) if token["end"] in ends]
+            for first, stop in pairwise([0, *stops]):
+                tokens = found["tokens"][first:stop]
+                yield [token["text"] for token in tokens], [token["tag"] for token in tokens]
 
     def annotate_tokens(self, X: Iterable[list[Token]]) -> list[Annotation]:
         """As `annotate`, for sentences that are cut. Each has the text that its file gave, or else a likely one."""

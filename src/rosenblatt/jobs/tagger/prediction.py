@@ -16,7 +16,7 @@ from rosenblatt.sequence.annotation import Annotation
 from rosenblatt.sequence.corpus.blocks import WORD, batches
 from rosenblatt.sequence.corpus.files import Location, SentenceFile
 from rosenblatt.sequence.corpus.options import CorpusOptions
-from rosenblatt.sequence.corpus.records import RecordFile
+from rosenblatt.sequence.corpus.records import RecordFile, TaggedRecord
 from rosenblatt.sequence.corpus.selection import Purpose
 from rosenblatt.sequence.raw.running_text import Sentence, running_text, with_spaces_restored
 from rosenblatt.sequence.segmenter import Segmenter
@@ -125,9 +125,12 @@ def _of_records(model: Tagger, file: RecordFile, as_json: bool) -> Iterator[str]
             found = _annotated_tokens(model, list(map(file.sentence_of, records)))
         else:
             found = [{str(file.label): tags} for tags in model.predict(map(file.sentence_of, records))]
-        yield _json_lines(
-            found if as_json else [record.fields | own for record, own in zip(records, found, strict=True)]
-        )
+        yield _json_lines(found if as_json else list(map(_filled, records, found)))
+
+
+def _filled(record: TaggedRecord, found: dict[str, Any]) -> dict[str, Any]:
+    """A record may have a "text" other than the one that was tagged."""
+    return record.fields | {key: value for key, value in found.items() if key != "text" or key not in record.fields}
 
 
 def _json_lines(objects: list[dict[str, Any]]) -> str:

@@ -35,9 +35,8 @@ class RawEvaluation(Result):
     labelled: TagCounts  # spans; or else tokens with their tags, which for a segmenter are just the tokens
     segments: bool
     caveats: list[str]
-    tokens: TagCounts = field(
-        default_factory=lambda: TagCounts(True)
-    )  # These two are empty if the file has no true ones.
+    # These two are empty if the file has no true ones.
+    tokens: TagCounts = field(default_factory=lambda: TagCounts(True))
     sentences: TagCounts = field(default_factory=lambda: TagCounts(True))
 
     def lines(self) -> list[str]:

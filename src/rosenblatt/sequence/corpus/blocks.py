@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from rosenblatt.errors import InputError, argument
 
-BLOCK_SIZE = (
-    2**16
-)  # A block ends with the sentence that brings it to this many lines, or four times as many characters.
+# A block ends with the sentence that brings it to this many lines, or four times as many characters.
+BLOCK_SIZE = 2**16
 WORD = re.compile(r"[^\s\ufeff]\S*")
 NUMBER = re.compile(r"-?[0-9]{1,9}")
 

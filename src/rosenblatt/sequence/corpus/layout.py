@@ -15,9 +15,8 @@ from rosenblatt.reading.formats.delimited import records
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.reading.spelling import fold
 
-Row = tuple[
-    int, str, list[str] | None
-]  # a line's number, itself and its fields: none for a gap, and None for a comment
+# A line's number, itself and its fields: none for a gap, and None for a comment.
+Row = tuple[int, str, list[str] | None]
 
 CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 POSITION = re.compile(r"\d{1,9}([-.]\d+)?")  # A range such as 3-4 and an empty node such as 8.1 are no tokens.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,12 @@ from rosenblatt.reading.formats import jsonl
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.sequence.corpus import blocks
 from rosenblatt.sequence.corpus.blocks import SentenceBlock, Tagging, TagReader, Token
+from rosenblatt.sequence.corpus.offsets import HOW_TO_COUNT, check_offsets, cuts_a_word, ends_are_inclusive, given_spans
 from rosenblatt.sequence.corpus.options import CorpusOptions
-from rosenblatt.sequence.corpus.selection import Purpose
+from rosenblatt.sequence.corpus.selection import Purpose, are_tags
 from rosenblatt.sequence.dictionary import Phrase
 from rosenblatt.sequence.raw.running_text import Sentence
-from rosenblatt.sequence.schemes import OUTSIDE, States, with_spans
+from rosenblatt.sequence.schemes import OUTSIDE, States, look_like_spans, with_spans
 from rosenblatt.sequence.sentences import bounds_of
 from rosenblatt.wording import counted, quoted, spell
 
@@ -24,6 +25,7 @@ _TEXT_KEYS, _TOKEN_KEYS = ("text", "data", "content", "sentence"), ("tokens", "w
 _SPAN_KEYS = ("spans", "entities", "ents", "label", "labels", "annotations")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "upos")
 _TAG = str | int | float | None  # pandas writes 1.0 for 1, and NaN for a gap.
+_TOKEN_TAG = re.compile(r"([BI])-([A-Z]+(?:[-_][A-Z]+)*)")  # Some mark each token with its tag. B-cell is a type.
 _JSON = re.compile(r'\s*(\{\s*"[^"]*"\s*:|\[\s*(\{\s*"|\[\s*"|".*",\s*\{))')
 _ON_MANY_LINES = re.compile(r'\s*(\[\s*[\[{]?|\{)[ \t]*\r?\n\s*["\[{]')
 
@@ -48,14 +50,18 @@ class RecordFile:
         first = [record.fields for record in next(self.batches())]
         keys = list(dict.fromkeys(key for fields in first for key in fields))
         self.text = options.word or next((key for key in _TEXT_KEYS if key in keys), "text")
-        self.span_keys = [options.label] if options.label else _SPAN_KEYS
-        self.tokens, tags = _token_keys(first[0], options) if first else (None, None)
+        filled = {key for fields in first for key, value in fields.items() if value}
+        self.span_keys = [options.label] if options.label else sorted(_SPAN_KEYS, key=lambda key: key not in filled)
+        self.tokens, tags = _token_keys(first, options) if first else (None, None)
+        spans = next(filter(None, map(self._span_key, first)), None)
+        has_offsets = spans in filled and not any(_is_list_of(each.get(spans) or None, _TAG) for each in first)
         needs_tags = purpose.labelled and not purpose.segment
-        if needs_tags and tags is None and self.text in keys:
+        if needs_tags and self.text in keys and (tags is None or (has_offsets and tags not in _TAG_KEYS)):
             self.tokens = None
-        self.label = tags if self.tokens else next(filter(None, map(self._span_key, first)), None)
+        self.label = tags if self.tokens else spans
         if self.tokens and not purpose.labelled:
-            self.label = options.label or tags or "tags"
+            self.label = options.label or _key_to_fill(first, tags, purpose)
+        self.cut_words: list[tuple[int, str]] = []  # the line and the text of each span that ends or starts in a word
         if first and purpose.labelled:
             self._check(keys)
 
@@ -90,6 +96,12 @@ class RecordFile:
                 yield SentenceBlock(list(map(self.sentence_of, records)), tagging)
         if refused:
             notice(f'{self.name}: left out {counted(refused, "record")} whose "answer" is "reject" or "ignore".')
+        if self.cut_words:
+            line, text = self.cut_words[0]
+            notice(
+                f"{self.name}: words are cut at the ends of {counted(len(self.cut_words), 'span')}, first "
+                f"{quoted([text])} in line {line:,}. If that is not meant, correct the offsets. {HOW_TO_COUNT}."
+            )
 
     def text_of(self, record: TaggedRecord) -> str:
         if not isinstance(text := record.fields.get(self.text), str):
@@ -139,10 +151,17 @@ class RecordFile:
         """As the model would cut them, but so that each span is whole tokens of one sentence."""
         texts = list(map(self.text_of, records))
         whole, offsets = "".join(texts), bounds_of(texts)
+        of_each = list(map(self._spans_of, records))
+        if ends_are_inclusive((text, span) for text, own in zip(texts, of_each, strict=True) for span in own):
+            line, text = self.cut_words[0]
+            raise InputError(
+                f"{self.name}: the spans stop one letter short, such as {quoted([text])} in line {line:,}. "
+                "Add 1 to each end."
+            )
         spans = [
             Phrase(offset + start, offset + end, label)
-            for record, offset in zip(records, offsets.tolist(), strict=False)
-            for start, end, label in self._spans_of(record)
+            for own, offset in zip(of_each, offsets.tolist(), strict=False)
+            for start, end, label in own
         ]
         (tokens, bounds, _), starts, ends = self.purpose.splitter.split(texts, spans=[span[:2] for span in spans])
         firsts = np.searchsorted(starts, offsets)
@@ -168,74 +187,69 @@ class RecordFile:
 
     def _spans_of(self, record: TaggedRecord) -> list[Phrase]:
         """In order, and without white space at their ends."""
-        text, spans = self.text_of(record), set()
-        for start, end, label, covered in self._given_spans(record):
-            shown = f"the span from {start} to {end}"
-            if not 0 <= start < end <= len(text) or not text[start:end].strip():
-                raise self._fault(
-                    record,
-                    f"{shown} covers no word of a text of {counted(len(text), 'character')}. Correct its offsets",
-                )
-            if covered is not None and text[start:end].strip() != str(covered).strip():
-                raise self._fault(
-                    record,
-                    f"{shown} covers {quoted([text[start:end]])}, but should cover {quoted([covered])}. "
-                    "Count offsets in code points from 0, with the end after the last one",
-                )
-            own = text[start:end]
-            name = self.tag_reader.read(str(label).strip(), record.line)
-            spans.add(Phrase(end - len(own.lstrip()), start + len(own.rstrip()), str(name)))
+        text, key = self.text_of(record), self._span_key(record.fields) or str(self.label)
+        try:
+            given = list(given_spans(record.fields.get(key) or [], key))
+            check_offsets(text, given)
+        except InputError as error:
+            raise self._fault(record, str(error)) from None
+        spans = set()
+        for start, end, label, _ in given:
+            own, name = text[start:end], self.tag_reader.read(label, record.line)
+            if name is not None and name != OUTSIDE:
+                spans.add(Phrase(end - len(own.lstrip()), start + len(own.rstrip()), name))
         for first, second in pairwise(ordered := sorted(spans)):
             if second.start < first.end:
                 both = " and ".join(f"{quoted([text[start:end]])} ({label})" for start, end, label in (first, second))
                 raise self._fault(record, f"the spans {both} overlap. Keep one, or train a model for each layer")
-        return ordered
-
-    def _given_spans(self, record: TaggedRecord) -> Iterator[tuple[int, int, str | int, object]]:
-        """Each with the text that it should cover, if it says."""
-        key = self._span_key(record.fields)
-        given = record.fields[key] if key else []
-        if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
-            given = [  # CLUENER's, by type and text
-                {"within": within, "label": label, "text": covered}
-                for label, by_text in given.items()
-                for covered, places in by_text.items()
-                for within in (places if isinstance(places, list) else [places])
-            ]
-        for span in given if isinstance(given, list) else [given]:
-            match span:
-                case (
-                    [int(start), int(end), str() | int() as label, *_]
-                    | {"start": int(start), "end": int(end), "label": str() | int() as label}
-                    | {"start": int(start), "end": int(end), "labels": [str() as label]}
-                    | {"start": int(start), "end": int(end), "type": str() as label}
-                    | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as label}
-                ) if str(label).strip():
-                    yield start, end, label, span.get("text") if isinstance(span, dict) else None
-                case {"within": [int(start), int(last)], "label": str(label), "text": covered} if label.strip():
-                    yield start, last + 1, label, covered
-                case _:
-                    raise self._fault(
-                        record,
-                        f"{quoted([span])} under {quoted([key])} is no span. Give its start, its end and its "
-                        "type; or, for one class to a text, use `rosenblatt train`",
-                    )
+        joined = _joined_by_tags(text, ordered)
+        self.cut_words += [(record.line, text[start:end]) for start, end, _ in joined if cuts_a_word(text, start, end)]
+        return joined
 
     def _fault(self, record: TaggedRecord, message: str) -> InputError:
         return InputError(f"{self.name}, line {record.line:,}: {message}.")
 
 
-def _token_keys(fields: dict[str, Any], options: CorpusOptions) -> tuple[str | None, str | None]:
-    """The key of a record's tokens, and that of its tags: a usual one, or else the last with a list as long."""
-    wanted = [options.word] if options.word else _TOKEN_KEYS
+def _joined_by_tags(text: str, spans: list[Phrase]) -> list[Phrase]:
+    """Spans that have B-LOC and I-LOC for types are the parts of one."""
+    joined: list[Phrase] = []
+    for start, end, label in spans:
+        letter, kind = match.groups() if (match := _TOKEN_TAG.fullmatch(label)) else ("B", label)
+        if letter == "I" and joined and joined[-1].label == kind and not text[joined[-1].end : start].strip():
+            start = joined.pop().start
+        joined.append(Phrase(start, end, kind))
+    return joined
+
+
+def _token_keys(records: list[dict[str, Any]], options: CorpusOptions) -> tuple[str | None, str | None]:
+    """The key of the tokens, and that of their tags: a usual one, or else the likeliest with a list as long."""
+    fields, wanted = records[0], [options.word] if options.word else _TOKEN_KEYS
     tokens = next((key for key in wanted if _is_list_of(fields.get(key), str)), None)
     if tokens is None:
         return None, None
     lists = [key for key, value in fields.items() if key != tokens and _is_list_of(value, _TAG)]
-    as_long = [key for key in reversed(lists) if len(fields[key]) == len(fields[tokens])]
+    values = {key: set(_cells(records, key)) for key in reversed(lists) if len(fields[key]) == len(fields[tokens])}
+    as_long = sorted(values, key=lambda key: (len(values[key]) < 2, not look_like_spans(values[key])))
     return tokens, next(
         (key for key in ([options.label] if options.label else [*_TAG_KEYS, *as_long]) if key in lists), None
     )
+
+
+def _key_to_fill(records: list[dict[str, Any]], tags: str | None, purpose: Purpose) -> str:
+    """Where predicted tags overwrite nothing but the model's own."""
+    keys = chain(filter(None, [tags]), ["tags"], (f"tags_{number}" for number in count(2)))
+    return next(
+        key
+        for key in keys
+        if all(isinstance(fields.get(key), list | None) for fields in records)
+        and are_tags(_cells(records, key), purpose.tags)
+    )
+
+
+def _cells(records: list[dict[str, Any]], key: str) -> list[str]:
+    """What the lists under a key hold, but for gaps."""
+    lists = (fields[key] for fields in records if isinstance(fields.get(key), list))
+    return [str(each) for each in chain.from_iterable(lists) if each not in (None, -100)]
 
 
 def _is_list_of(value: object, kind: Any) -> bool:

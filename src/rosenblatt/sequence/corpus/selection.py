@@ -89,6 +89,11 @@ def share_of_tags(cells: list[str], tags: frozenset[str]) -> float:
     )
 
 
+def are_tags(cells: list[str], tags: frozenset[str]) -> bool:
+    """Whether predicted tags may take the place of these cells."""
+    return set(cells) <= tags.union(_BLANKS) or share_of_tags(cells, tags) >= 0.95
+
+
 def _is_typed(cell: str, tags: frozenset[str]) -> bool:
     """Whether a cell is like B-ORG, for a model of such tags. E-mail is a word."""
     return OUTSIDE in tags and cell[:2] in {tag[:2] for tag in tags if split(tag)[1]} and cell.isupper()
@@ -98,14 +103,13 @@ def _holds_words(label: int, layout: CorpusLayout, purpose: Purpose) -> bool:
     """Whether predicting into this column might overwrite something of the user's."""
     if label == layout.width or (layout.names and layout.names[label] not in WORD_HEADINGS):
         return False
-    cells = layout.column(label)
-    return not set(cells) <= purpose.tags.union(_BLANKS) and share_of_tags(cells, purpose.tags) < 0.95
+    return not are_tags(layout.column(label), purpose.tags)
 
 
 def _likely_label(others: list[int], layout: CorpusLayout, purpose: Purpose, name: str) -> int:
     """The last with a fitting heading, or with span tags, or else the last of all.
 
-    Where two columns have the same types, the later holds nested spans or a prediction, and the earlier is taken.
+    A later column with the same types holds a prediction or nested spans, and then the earlier is taken.
     """
     if named := [at for at in others if layout.names and layout.names[at] in TAG_HEADINGS]:
         return named[-1]
@@ -115,13 +119,19 @@ def _likely_label(others: list[int], layout: CorpusLayout, purpose: Purpose, nam
     typed = [at for at, found in types.items() if found]
     if not typed:
         return max(types, default=others[-1])
-    label = next(at for at in typed if types[at] & types[typed[-1]])
+    label = next(at for at in typed if types[at] & types[typed[-1]] or _nests(at, typed[-1], layout))
     if purpose.inputs is None and (later := [at for at in types if at > label]):
         notice(
             f"{name}: the tags are taken from {title(label, layout)}. For the spans of {title(later[-1], layout)}, "
             f"give {argument('label', later[-1] + 1)}."
         )
     return label
+
+
+def _nests(outer: int, inner: int, layout: CorpusLayout) -> bool:
+    """Whether the spans of one column lie in those of the one before. Names lie in noun phrases, but do not nest."""
+    around = {fields[outer] for fields in layout.sample if fields[inner] != OUTSIDE}
+    return inner == outer + 1 and OUTSIDE not in around and not any(tag.endswith("NP") for tag in around)
 
 
 def _span_types(cells: list[str]) -> set[str] | None:

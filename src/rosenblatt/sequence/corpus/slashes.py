@@ -1,7 +1,6 @@
 """Files with a sentence to a line, in which each token is word/TAG, word_TAG or word|POS|TAG."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -41,8 +40,8 @@ def slashes_in(head: list[str]) -> Slashes | None:
     words = [word for line in head for word in WORD.findall(line)]
     for sign in "|/_":
         if sum(all(word.rpartition(sign)) and "://" not in word for word in words) > 0.9 * len(words) > 1:
-            signs, times = Counter(word.count(sign) for word in words).most_common(1)[0]
-            return Slashes(sign, 1 + signs if times > 0.9 * len(words) else 2)
+            signs = sorted(word.count(sign) for word in words)  # A word may have further ones of its own.
+            return Slashes(sign, 1 + max(1, signs[len(signs) // 10]))
     return None
 
 

@@ -35,6 +35,16 @@ def starts_in(codes: np.ndarray, bounds: np.ndarray, loose_linkers: str = "") ->
     return starts
 
 
+def starts_between_spaces(codes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """As `starts_in`, but no character reaches into white space, which is all that `str.split` takes for such."""
+    is_space = np.strings.isspace(codes.view("U1"))
+    is_bound = np.diff(is_space, prepend=False, append=False)
+    is_bound[bounds] = True
+    spaced = codes.copy()
+    spaced[is_space] = ord(" ")
+    return starts_in(spaced, np.flatnonzero(is_bound))
+
+
 def characters_of(codes: np.ndarray, starts: np.ndarray) -> list[str]:
     text = text_of(codes)
     if starts.all():

@@ -22,9 +22,8 @@ from rosenblatt.sequence.schemes import States
 from rosenblatt.sequence.sentences import Sentences, bounds_of
 
 ENDING = States(None, ["goes on", "ends"])
-_CUES = np.array(
-    ["touches", "goes on", "ends", "ends"], object
-)  # what the plain rule says, and whether a space follows
+# By what the plain rule says, and by whether a space follows.
+_CUES = np.array(["touches", "goes on", "ends", "ends"], object)
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _CUT = "\uffff"  # a noncharacter
 _SPACED_CLITIC = re.compile(rf"({_CUT}\w+) ({_CUT}{CLITIC})(?!\w)")

@@ -1,7 +1,7 @@
 """Cutting text into words, by tagging each character with its place in its word."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Self, cast
@@ -21,6 +21,7 @@ from rosenblatt.sequence.raw.characters import (
     STRETCH,
     characters_of,
     loose_linkers,
+    starts_between_spaces,
     starts_in,
 )
 from rosenblatt.sequence.raw.running_text import words_of
@@ -37,6 +38,7 @@ class WordCutter:
     """Without a chain it follows the plain rule."""
 
     chain: Chain | None = None
+    keeps_clusters: bool = False  # whether white space that bears a mark is a character. Otherwise it always cuts.
 
     def learn(
         self,
@@ -58,7 +60,7 @@ class WordCutter:
             (*for_characters(len(path)), *more_templates), WordLexicon(), STATES, {"address": "I"}
         )
         learnt = learn(start.knowing((word, "") for word in known), characters, STATES, path, schedule)
-        return type(self)(learnt.chain), learnt
+        return replace(self, chain=learnt.chain), learnt
 
     def starts(self, texts: list[str], threads: int = 1) -> np.ndarray:
         """For each code point of the joined texts: as `starts_in`, but with STRETCH wherever a word starts."""
@@ -98,7 +100,7 @@ class WordCutter:
         """A wide full stop ends a stretch too: training, which has one sentence at a time, sees nothing follow it."""
         if not self._has_cues:
             return starts_in(codes, bounds_of(texts), _loose_linkers_of(self.features))
-        starts = starts_in(codes, bounds_of(texts))
+        starts = (starts_in if self.keeps_clusters else starts_between_spaces)(codes, bounds_of(texts))
         starts[1:][(codes[:-1] == ord("。")) & (starts[1:] == CHARACTER)] = STRETCH
         return starts
 

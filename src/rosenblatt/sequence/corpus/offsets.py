@@ -1,0 +1,106 @@
+"""The spans of a text as annotation tools write them, and the signs that their offsets are not counted as ours are."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from rosenblatt.errors import InputError
+from rosenblatt.sequence.dictionary import Phrase
+from rosenblatt.sequence.raw.plain_rule import LETTER_OR_DIGIT
+from rosenblatt.wording import counted, quoted
+
+HOW_TO_COUNT = "Count offsets in code points from 0, with the end after the last one"
+_INSIDE_A_WORD = re.compile(rf"(?<={LETTER_OR_DIGIT}){LETTER_OR_DIGIT}")
+_FEWEST_TO_TELL = 5
+_COVERED_KEYS = ("text", "entity", "mention")
+# For each other way to count, the size of each code point of a text.
+_COUNTINGS: dict[str, Callable[[str], list[int]]] = {
+    "an emoji counts as two, as in JavaScript": lambda text: [1 + (sign > "\uffff") for sign in text],
+    "CR LF counts as one": lambda text: [int(sign != "\r") for sign in text],
+    "they count bytes": lambda text: [len(sign.encode(errors="replace")) for sign in text],
+}
+
+
+class GivenSpan(NamedTuple):
+    start: int
+    end: int
+    label: str
+    covered: object = None  # the text that it should cover, if it says
+
+
+def given_spans(given: object, key: str) -> Iterator[GivenSpan]:
+    """Those that stand under a key of a record, but for any that an annotator rejected."""
+    if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
+        given = [  # CLUENER's, by type and text
+            {"within": within, "label": label, "text": covered}
+            for label, by_text in given.items()
+            for covered, places in by_text.items()
+            for within in (places if isinstance(places, list) else [places])
+        ]
+    for span in given if isinstance(given, list) else [given]:
+        match span:
+            case {"answer": "reject" | "ignore"}:
+                continue
+            case (
+                [int(start), int(end), str() | int() as label, *_]
+                | {"start": int(start), "end": int(end), "label": str() | int() as label}
+                | {"start": int(start), "end": int(end), "labels": [str() as label]}
+                | {"start": int(start), "end": int(end), "type": str() as label}
+                | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as label}
+            ) if str(label).strip():
+                covered = (span[each] for each in _COVERED_KEYS if isinstance(span, dict) and each in span)
+                yield GivenSpan(start, end, str(label).strip(), next(covered, None))
+            case {"within": [int(start), int(last)], "label": str(label), "text": covered} if label.strip():
+                yield GivenSpan(start, last + 1, label.strip(), covered)
+            case _:
+                raise InputError(
+                    f"{quoted([span])} under {quoted([key])} is no span. Give its start, its end and its type; or, for "
+                    "one class to a text, use `rosenblatt train`"
+                )
+
+
+def check_offsets(text: str, spans: Sequence[GivenSpan]) -> None:
+    """Refuse spans that miss their text, or that cut words which another way of counting would leave whole."""
+    for start, end, _, covered in spans:
+        shown = f"the span from {start} to {end}"
+        if not 0 <= start < end <= len(text) or not text[start:end].strip():
+            raise InputError(f"{shown} covers no word of a text of {counted(len(text), 'character')}. {HOW_TO_COUNT}")
+        if isinstance(covered, str) and text[start:end].strip() != covered.strip():
+            raise InputError(
+                f"{shown} covers {quoted([text[start:end]])}, but should cover {quoted([covered])}. {HOW_TO_COUNT}"
+            )
+    cut = next((span for span in spans if span.covered is None and cuts_a_word(text, span.start, span.end)), None)
+    if cut is None:
+        return
+    for counting, sizes in _COUNTINGS.items():
+        places: dict[int, int] = {}
+        for place, offset in enumerate(accumulate(sizes(text), initial=0)):
+            places.setdefault(offset, place)
+        if all(
+            start in places and end in places and _stands_apart(text, places[start], places[end])
+            for start, end, *_ in spans
+        ):
+            raise InputError(
+                f"the span from {cut.start} to {cut.end} covers {quoted([text[cut.start : cut.end]])}, but would cover "
+                f"{quoted([text[places[cut.start] : places[cut.end]]])} if {counting}. {HOW_TO_COUNT}"
+            )
+
+
+def ends_are_inclusive(spans: Iterable[tuple[str, Phrase]]) -> bool:
+    """Whether nearly all of several different spans, each with its text, stop one letter short of a word's end."""
+    is_short = {
+        text[start:end]: cuts_a_word(text, end, end) and _stands_apart(text, start, end + 1)
+        for text, (start, end, _) in spans
+    }
+    return len(is_short) >= _FEWEST_TO_TELL and sum(is_short.values()) >= 0.8 * len(is_short)
+
+
+def cuts_a_word(text: str, start: int, end: int) -> bool:
+    return bool(_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end))
+
+
+def _stands_apart(text: str, start: int, end: int) -> bool:
+    """Whether it is whole words, with no white space at its ends."""
+    own = text[start:end]
+    return own == own.strip() != "" and not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()
