@@ -201,3 +201,11 @@ def test_a_head_start_on_a_second_thread_changes_nothing(source, options, monkey
     early = train(source, **options)
     assert early.to_dict() == plain.to_dict()
     assert_array_equal(early.model[1].coef_, plain.model[1].coef_)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_rows_of_no_weight_do_not_crowd_the_others_out_of_the_sample(stream, monkeypatch):
+    monkeypatch.setattr(sample, "FEWEST_ROWS", 200)
+    monkeypatch.setattr(sample, "_OTHERS", 20)
+    frame = table(4000).assign(w=(np.arange(4000) % 20 == 0) * 1)
+    assert train(frame, label="y", weight="w", stream=stream).held_out[0].measures.rows == 200

@@ -135,3 +135,17 @@ def test_rows_that_were_dated_class_by_class_are_not_split_by_time():
     with pytest.warns(UserWarning, match="earlier and later"):
         result = train(frame.assign(t=frame.y + 0.5), label="y", time="t", ignore="t", test=plain(2000, 1, 2))
     assert result.test.accuracy > 0.74
+
+
+def test_file_order_is_not_called_worse_where_its_figure_is_better(shared_data):
+    figures = train(shared_data / "tables" / "elec.csv").to_dict()
+    assert all(other["accuracy"] < figures["held_out_accuracy"] for other in figures.get("other_splits", []))
+
+
+def test_the_options_of_the_winner_name_the_dates_that_chose_it():
+    frame = campaigns(1500)
+    tuned = train(frame, label="y", tune=True, knots=0, margin=2)
+    chosen = next(each.options for each in tuned.trained.tried if each.chosen)
+    direct = train(frame, label="y", knots=0, margin=2, **chosen)
+    assert chosen["time"] == "day"
+    assert direct.model.predict_proba(frame) == pytest.approx(tuned.model.predict_proba(frame), abs=1e-3)

@@ -80,9 +80,16 @@ def _of_encoding(options: Options) -> Options:
     return {name: options[name] for name in ENCODING_OPTIONS if name in options}
 
 
+def class_counts(rows: Dataset) -> np.ndarray:
+    """Of the rows that have any weight."""
+    classes = labels.as_array(rows.schema.classes)
+    numbers = labels.class_numbers(rows.y, classes)
+    return np.bincount(numbers if rows.weights is None else numbers[rows.weights > 0], minlength=len(classes))
+
+
 def share_for(counts: np.ndarray, tune: bool = False) -> float:
     """Which share of the rows to choose on, if their classes have these counts."""
-    total = int(counts.sum())
+    total = max(int(counts.sum()), 1)
     others = 1 - counts.max() / total
     rows = min(max(MOST_ROWS if tune else FEWEST_ROWS, total / 10, _OTHERS / max(others, 1e-9)), MOST_ROWS)
     return 1.0 if 2 * rows >= total and total <= MOST_ROWS else rows / max(total, 2 * rows)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rosenblatt.choosing import repeats, splits
-from rosenblatt.choosing.epochs import Curve
+from rosenblatt.choosing.epochs import Curve, Outcome
 from rosenblatt.choosing.sample import Sample
 from rosenblatt.choosing.search import Search
 from rosenblatt.choosing.splits import Keys
@@ -21,6 +21,7 @@ _SURE = 3.0  # standard errors, by which a split must be worse to be clearly so,
 _WORSE = 0.12  # and the share of the errors or of the log loss,
 _LEAST = 0.01  # and the amount
 _COPIES = 0.02  # of the rows
+_LONG = 10  # epochs, from which it pays to look first after two
 _LEAST_ROWS = 8  # on each side of a split by time
 
 
@@ -104,7 +105,8 @@ def in_file_order(search: Search) -> Curve | None:
     if "time" not in search.request.open or _dates(search.sample):
         return None
     rows = search.rows(search.best().candidate.options)
-    return _if_worse(search, splits.last_of_each_class(rows.block.labels, rows.weighed))
+    # A drift shows at once. What is learnt by heart, as a key is, may take many epochs.
+    return _if_worse(search, splits.last_of_each_class(rows.block.labels, rows.weighed), glance=True)
 
 
 def _suggested(search: Search, usual: Split) -> Iterator[Split]:
@@ -136,24 +138,31 @@ def _dates(sample: Sample) -> Split | None:
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
-def _if_worse(search: Search, folds: list[np.ndarray], shown: float = 1.0) -> Curve | None:
+def _if_worse(search: Search, folds: list[np.ndarray], shown: float = 1.0, glance: bool = False) -> Curve | None:
     """The best model's trials on these folds, with the probabilities that it would have given, if clearly worse.
 
-    Only the share `shown` of the difference is expected to show.
+    Only the share `shown` of the difference is expected to show. With `glance`, they end early if it has not begun to.
     """
     request, best = search.request, search.best()
     rows, usual = search.rows(best.candidate.options), best.curve.best()
     if (trials := rows.trials_of(folds, request.arguments_for(best.candidate.options, rows), request.start)) is None:
         return None
     curve = Curve(trials, best.curve.with_offsets, trials.weights)
-    curve.outcomes.append(strict := curve.outcome(trials.stage(usual.stage.epochs or None), usual.calibration))
+
+    def is_worse_than(other: Outcome, factor: float) -> bool:
+        curve.outcomes = [strict := curve.outcome(trials.stage(other.stage.epochs or None), other.calibration)]
+        for these, those in ((strict.losses, other.losses), (strict.errors, other.errors)):
+            # A row that both hold out, and that is hard in both, adds nothing to the noise.
+            terms = np.zeros(len(rows.block.labels))
+            terms[trials.rows] += (these - these.mean()) / len(these)
+            terms[best.curve.trials.rows] -= (those - those.mean()) / len(those)
+            least = max(_SURE * float(np.linalg.norm(terms)), shown * _WORSE * those.mean(), shown * _LEAST)
+            if these.mean() - those.mean() > factor * least:
+                return True
+        return False
+
+    if glance and usual.stage.epochs >= _LONG and not is_worse_than(best.curve.outcomes[1], 0.5):
+        return None
+    is_worse = is_worse_than(usual, 1.0)
     trials.finish()
-    for these, those in ((strict.losses, usual.losses), (strict.errors, usual.errors)):
-        # A row that both hold out, and that is hard in both, adds nothing to the noise.
-        terms = np.zeros(len(rows.block.labels))
-        terms[trials.rows] += (these - these.mean()) / len(these)
-        terms[best.curve.trials.rows] -= (those - those.mean()) / len(those)
-        least = shown * max(_WORSE * those.mean(), _LEAST)
-        if these.mean() - those.mean() > max(_SURE * np.linalg.norm(terms), least):
-            return curve
-    return None
+    return curve if is_worse else None

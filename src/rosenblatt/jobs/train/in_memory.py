@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from rosenblatt.choosing import sample as sampling
 from rosenblatt.choosing.finishing import Chosen, finish
 from rosenblatt.choosing.request import LEAST_ROWS
@@ -17,7 +15,7 @@ from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.statistics import Block
 from rosenblatt.jobs.train.setup import Setup
 from rosenblatt.jobs.train.trained import Trained
-from rosenblatt.labels import as_array, class_numbers
+from rosenblatt.labels import class_numbers
 from rosenblatt.model.explaining.shuffling import shuffled_importance
 from rosenblatt.model.model import Model
 from rosenblatt.reading.dataset import Dataset
@@ -33,8 +31,7 @@ class Fitted(NamedTuple):
 
 def train(dataset: Dataset, setup: Setup) -> tuple[Trained, Encoding]:
     """The model with its figures, and the simplest encoding of the rows."""
-    count = len(dataset.y) if dataset.weights is None else np.count_nonzero(dataset.weights)
-    if setup.choice.tune and count < LEAST_ROWS:
+    if setup.choice.tune and sampling.class_counts(dataset).sum() < LEAST_ROWS:
         raise InputError(f"{argument('tune')} needs {LEAST_ROWS} rows, to hold some out.")
     if dataset.groups is not None and len(set(dataset.groups)) == 1:
         raise InputError(f"All the rows are in one group, so none could be held out. Check {argument('group')}.")
@@ -52,8 +49,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
     stage("Encoding")
     count, table = len(dataset.y), CachedTable(dataset.X)
     statistics = setup.statistics(dataset.schema).add(table)
-    labels = class_numbers(dataset.y, as_array(dataset.schema.classes))
-    if (share := sampling.share_for(np.bincount(labels), setup.choice.tune)) < 1:
+    if (share := sampling.share_for(sampling.class_counts(dataset), setup.choice.tune)) < 1:
         part = dataset.only(sampling.drawn(0, count, share, setup.seed))
         sample = Sample(part, statistics, setup.plain, count)
     else:
@@ -65,7 +61,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
     else:
         stage("Encoding")
         features = encoding.features(table, quiet=True)
-        block = Block(features, labels, sampling.weights_of(dataset))
+        block = Block(features, class_numbers(dataset.y, sample.classes), sampling.weights_of(dataset))
         del table
         chosen = finish(selection, RowsInMemory(block, sample.classes, selection.split.keys(dataset, features)))
     return Fitted(Model.of(dataset.schema, encoding, chosen.classifier), block, chosen, sample.encoding({}))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rosenblatt.choosing.selection import Figure
+from rosenblatt.choosing.stricter import FILE_ORDER
 from rosenblatt.jobs.evaluate import Evaluation
 from rosenblatt.jobs.results import Result
 from rosenblatt.jobs.train import summary, updates
@@ -41,7 +42,9 @@ class TrainResult(Result):
     @cached_property
     def held_out(self) -> list[Measured]:
         """Of each split. The first leads."""
-        return [self._measured(figure) for figure in self.trained.figures]
+        found = [self._measured(figure) for figure in self.trained.figures]
+        # File order was judged by the log loss, and perhaps on a sample. It is news only if it also reads as worse.
+        return [each for each in found if each.split != FILE_ORDER or each.is_below(found[0])]
 
     def lines(self) -> list[str]:
         return (updates.update_table(self.trained) if self.traced else []) + self.summary()

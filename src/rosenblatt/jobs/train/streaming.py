@@ -14,7 +14,6 @@ from rosenblatt.fitting.primal_fit import BLOCK_LIMITS
 from rosenblatt.jobs.files import Source
 from rosenblatt.jobs.train.setup import Setup
 from rosenblatt.jobs.train.trained import Trained
-from rosenblatt.labels import as_array, class_numbers
 from rosenblatt.model.model import Model
 from rosenblatt.reading.dataset import Dataset
 from rosenblatt.reading.files import read_blocks
@@ -56,12 +55,11 @@ def selected(sample: Sample, setup: Setup) -> Selection:
 def sampled(blocks: Iterable[Dataset], setup: Setup) -> Sample:
     """Count the blocks in one pass, and draw a sample of at most two blocks in a second."""
     schema, sizes = next(iter(blocks)).schema, []
-    statistics, classes = setup.statistics(schema), as_array(schema.classes)
-    counts = np.zeros(len(classes), np.int64)
+    statistics, counts = setup.statistics(schema), np.zeros(len(schema.classes), np.int64)
     stage("Encoding")
     for rows in blocks:
         statistics.add(rows.X)
-        counts += np.bincount(class_numbers(rows.y, classes), minlength=len(classes))
+        counts += sampling.class_counts(rows)
         sizes.append(len(rows.y))
     total, start, parts = sum(sizes), 0, []
     share = min(sampling.share_for(counts), 2 * max(sizes) / total)

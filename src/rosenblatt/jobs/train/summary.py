@@ -29,6 +29,12 @@ class Measured(NamedTuple):
     folds: int
     counts: np.ndarray  # the rows of each class, whatever their weights
 
+    def is_below(self, other: "Measured") -> bool:
+        """By a figure that the summary gives."""
+        own, others = self.measures, other.measures
+        pairs = [(own.accuracy, others.accuracy), *([] if others.rare_class is None else [(own.auc, others.auc)])]
+        return any(low is not None and high is not None and low < high - 0.01 for low, high in pairs)
+
 
 def lines(trained: Trained, held: Sequence[Measured], test: Measures | None, copies: Copies, lesson: bool) -> list[str]:
     model, tally = trained.model, trained.tally
