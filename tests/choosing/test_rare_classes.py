@@ -167,6 +167,13 @@ def test_probabilities_are_true_with_no_intercept():
     assert train(rows, intercept=False).model.predict_proba(rows)[:, 1].mean() == pytest.approx(truth.mean(), rel=0.25)
 
 
+def test_a_model_with_no_intercept_goes_on_predicting_as_it_did():
+    rows, model = claims(1000, 1, -6)[0], train(claims(2000, 0, -6)[0], intercept=False).model
+    later = train(rows[:20], resume=model).model
+    assert later[1].intercept_ == 0
+    assert np.mean(later.predict(rows) == model.predict(rows)) > 0.8
+
+
 def test_figures_that_rest_on_a_handful_of_rows_say_so():
     rows = claims(500, 0)[0].assign(y=np.where(np.arange(500) % 125, "no", "yes"))
     assert 'only 4 rows of "yes"' in str(train(rows))
