@@ -78,11 +78,12 @@ def test_the_summary_says_how_each_column_was_treated(run):
     Path("sales.csv").write_text(
         "id;day;price;town;sold\n1;2024-01-05;1,5;Bern;yes\n2;2024-01-06;;Rome;no\n3;2024-01-09;4;Rome;no\n"
     )
-    assert run("train", "sales.csv").out.splitlines()[:6] == [
-        'Read 3 rows, 4 features; label "sold": no 2, yes 1',
+    assert run("train", "sales.csv").out.splitlines()[:7] == [
+        'Read 3 rows, 7 features; label "sold": no 2, yes 1',
         "  sales.csv: semicolon-separated text, header, decimal comma; "
         "the label is the last column (--label chooses another)",
-        "  Left out: id (a row counter), day (dates)",
+        "  Left out: id (a row counter)",
+        "  Dates: day (weekday)",
         "  Numbers, scaled: price (1 marked gap)",
         "  Categories, a feature for each value: town (2)",
         "  1 gap in numbers filled with the column's mean",
