@@ -225,9 +225,10 @@ def test_a_csv_file_may_have_a_line_break_in_a_word(read):
             ["Bank", "Ulm", "zahlt"],
             ["B-ORG", "I-ORG", "O"],
         ),
+        ("O\tin\nB-LOC\tUlm\n", ["in", "Ulm"], ["O", "B-LOC"]),
         ("in IN B-PP O\nUlm NNP B-NP B-LOC\n", ["in", "Ulm"], ["O", "B-LOC"]),
     ],
 )
-def test_a_short_file_with_several_layers(tmp_path, text, words, tags):
+def test_the_words_and_the_tags_of_a_short_file_are_found(tmp_path, text, words, tags):
     (tmp_path / "data").write_text(text)
     assert read_sentences(tmp_path / "data") == ([words], [tags])

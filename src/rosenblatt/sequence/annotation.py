@@ -1,6 +1,6 @@
 """What `annotate` returns for a text: its sentences, tokens and spans, by their offsets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -93,7 +93,7 @@ def annotations(texts: list[str], words: SplitText, blocks: Iterable[Tagged] | N
     text_of = np.searchsorted(offsets[:-1], words.starts, "right") - 1
     starts, ends = (words.starts - offsets[text_of]).tolist(), (words.ends - offsets[text_of]).tolist()
     found: list[Annotation] = [{"text": text, "sentences": [], "tokens": [], "spans": []} for text in texts]
-    shown = one_word_for_each_token(words.ends, [span.first for span in spans])
+    shown = _one_word_for_each_token(words.ends, [span.first for span in spans])
     for text, annotation, (first, stop) in zip(
         texts, found, pairwise(np.searchsorted(words.starts[shown], offsets).tolist()), strict=True
     ):
@@ -116,6 +116,24 @@ def annotations(texts: list[str], words: SplitText, blocks: Iterable[Tagged] | N
     return found
 
 
+def tagged_tokens(
+    texts: list[str], words: SplitText, blocks: Iterable[Tagged]
+) -> Iterator[tuple[list[str], list[Tag]]]:
+    """Only the tokens and the tags of `annotations`, by sentence, which take far less memory."""
+    tags: list[Tag] = []
+    span_starts = []
+    for block in blocks:
+        if block.states.scheme:
+            spans = typed_spans(block.tags(), block.bounds, block.states.notation)
+            span_starts += [len(tags) + first for _, first, _ in spans]
+        tags += block.written()
+    whole, shown = "".join(texts), _one_word_for_each_token(words.ends, span_starts)
+    for first, stop in pairwise(np.searchsorted(shown, words.sentences.bounds).tolist()):
+        own = shown[first:stop]
+        edges = zip(words.starts[own].tolist(), words.ends[own].tolist(), strict=True)
+        yield [whole[start:end] for start, end in edges], [tags[word] for word in own.tolist()]
+
+
 def _confidence(block: Tagged, first: int, last: int) -> float | None:
     """The probability that exactly these tokens are a span of this type."""
     if block.beliefs is None:
@@ -128,7 +146,7 @@ def _confidence(block: Tagged, first: int, last: int) -> float | None:
     return round(float(opening * steps[first + 1 : last + 1].prod()), 4)
 
 
-def one_word_for_each_token(ends: np.ndarray, span_starts: list[int]) -> np.ndarray:
+def _one_word_for_each_token(ends: np.ndarray, span_starts: list[int]) -> np.ndarray:
     """A contraction has the tag of its first word, or of the one that starts a span. An empty word is no token."""
     shown = np.flatnonzero(np.diff(ends, prepend=0))
     firsts = np.array(span_starts, np.int64)

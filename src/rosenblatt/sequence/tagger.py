@@ -7,7 +7,14 @@ from typing import Literal, Self, overload
 import numpy as np
 
 from rosenblatt.errors import InputError, argument
-from rosenblatt.sequence.annotation import Annotation, annotations, checked_texts, starts_and_phrases, words_in
+from rosenblatt.sequence.annotation import (
+    Annotation,
+    annotations,
+    checked_texts,
+    starts_and_phrases,
+    tagged_tokens,
+    words_in,
+)
 from rosenblatt.sequence.base import SequenceEstimator
 from rosenblatt.sequence.chain import Chain
 from rosenblatt.sequence.dictionary import Dictionary, Phrases
@@ -181,12 +188,7 @@ class StructuredPerceptron(SequenceEstimator):
     def tag_texts(self, texts: list[str]) -> Iterator[tuple[list[str], list[Tag]]]:
         """The tokens of each sentence of some raw texts, with their tags, as in `annotate`."""
         words = self.split(texts)
-        for found in annotations(texts, words, self._tagged(words.sentences, None)):
-            ends = {end for _, end in found["sentences"]}
-            stops = [place for place, token in enumerate(found["tokens"], 1) if token["end"] in ends]
-            for first, stop in pairwise([0, *stops]):
-                tokens = found["tokens"][first:stop]
-                yield [token["text"] for token in tokens], [token["tag"] for token in tokens]
+        return tagged_tokens(texts, words, self._tagged(words.sentences, None))
 
     def annotate_tokens(self, X: Iterable[list[Token]]) -> list[Annotation]:
         """As `annotate`, for sentences that are cut. Each has the text that its file gave, or else a likely one."""

@@ -10,7 +10,7 @@ from rosenblatt.reading.options import listed
 from rosenblatt.sequence.corpus.layout import TAG_HEADINGS, WORD_HEADINGS, CorpusLayout
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.raw.splitter import Splitter
-from rosenblatt.sequence.schemes import OUTSIDE, States, notation_of, prefixed, split
+from rosenblatt.sequence.schemes import OUTSIDE, States, look_like_spans, notation_of, prefixed, split
 from rosenblatt.wording import counted, quoted
 
 _BLANKS = ("", "_", "-", "?", "*")  # what people put where a tag is to go
@@ -52,7 +52,8 @@ def chosen(layout: CorpusLayout, options: CorpusOptions, purpose: Purpose, name:
     free = [at for at in range(layout.width) if at not in counters and any(layout.column(at))]
     if word is None:
         named = [at for at, name in enumerate(layout.names) if name in WORD_HEADINGS]
-        word = own.word if own else next((at for at in named + free if at != label), layout.width - 1)
+        unlike_tags = [at for at in free if not _has_prefixed_tags(layout.column(at))]
+        word = own.word if own else next((at for at in named + unlike_tags + free if at != label), layout.width - 1)
     if purpose.segment:
         return ChosenColumns(layout.width, word, [], layout.width, layout.positions, list(layout.names))
     if label is None:
@@ -126,6 +127,11 @@ def _likely_label(others: list[int], layout: CorpusLayout, purpose: Purpose, nam
             f"give {argument('label', later[-1] + 1)}."
         )
     return label
+
+
+def _has_prefixed_tags(cells: list[str]) -> bool:
+    """Such as B-PER and O, which some corpora put before the word."""
+    return OUTSIDE in cells and look_like_spans(cells) and any(split(cell)[1] for cell in cells)
 
 
 def _nests(outer: int, inner: int, layout: CorpusLayout) -> bool:
