@@ -11,7 +11,8 @@ from rosenblatt.choosing import candidates
 RULES = {
     "plane": lambda X: X[:, 0] + X[:, 1],
     "knots": lambda X: np.sin(4 * X[:, 0]) + np.abs(X[:, 1]) - 0.8,
-    "kernel": lambda X: X[:, 0] * X[:, 1],
+    "pairs": lambda X: X[:, 0] * X[:, 1],
+    "kernel": lambda X: 3 * X[:, 0] * X[:, 1] * X[:, 2],
     "noise": lambda X: 0,
 }
 
@@ -23,7 +24,7 @@ def table(rule, rows=400, seed=0):
 
 
 @pytest.mark.parametrize("screened", [False, True])
-@pytest.mark.parametrize("rule", ["plane", "knots", "kernel"])
+@pytest.mark.parametrize("rule", ["plane", "knots", "pairs", "kernel"])
 @pytest.mark.slow
 def test_the_simplest_model_that_fits_wins_and_its_options_give_it_again(run, rule, screened, monkeypatch):
     if screened:
@@ -33,7 +34,7 @@ def test_the_simplest_model_that_fits_wins_and_its_options_give_it_again(run, ru
     frame.to_csv("rows.csv", index=False)
     figures = run("train", "rows.csv", "--tune", "-o", "tuned", "--json").json
     (winner,) = [each["options"] for each in figures["tuning"] if each["chosen"]]
-    assert ("--knots" in winner, "--kernel" in winner) == (rule == "knots", rule == "kernel")
+    assert [each for each in RULES if f"--{each}" in winner] == ([] if rule == "plane" else [rule])
     assert figures["held_out_accuracy"] > 0.75
     run("train", "rows.csv", *winner.split(), "-o", "direct")
     assert_array_equal(load("direct").decision_function(frame), load("tuned").decision_function(frame))
@@ -48,7 +49,7 @@ def test_the_winner_among_many_is_not_flattered():
 
 
 def test_an_option_that_is_given_holds_for_all():
-    result = train(table("kernel"), tune=True, kernel="rbf", margin=0.1, epochs=3)
+    result = train(table("pairs"), tune=True, kernel="rbf", margin=0.1, epochs=3)
     assert [each["options"].split("=")[0] for each in result.to_dict()["tuning"]] == ["", *["gamma"] * 4]
     assert (result.model[1].margin, result.model[1].n_iter_) == (0.1, 3)
 
@@ -58,9 +59,9 @@ def test_a_seed_gives_one_result():
 
 
 def test_a_winner_with_pairs_is_saved(tmp_path):
-    frame = table("kernel")
+    frame = table("pairs")
     result = train(frame, tune=True, kernel="linear", output=tmp_path / "m.npz")
-    assert "pairs='a*b" in result.summary()[[line[:8] for line in result.summary()].index("To train")]
+    assert "a*b" in next(each["options"] for each in result.to_dict()["tuning"] if each["chosen"])
     assert_array_equal(load(tmp_path / "m.npz").decision_function(frame), result.model.decision_function(frame))
 
 

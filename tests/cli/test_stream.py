@@ -96,13 +96,16 @@ def test_text_is_parsed_once(run, name, module, reader):
 
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(run, peak_bytes, monkeypatch):
+    # What is counted of a column has bounds, which so few rows must reach.
+    monkeypatch.setattr("rosenblatt.encoding.table_statistics.MAX_CATEGORIES", 64)
+    monkeypatch.setattr("rosenblatt.encoding.histogram._MOST_BINS", 128)
 
     def peak(rows):
         write(table(rows), "rows.csv")
         return peak_bytes(run, "train", "rows.csv", "--stream", "--epochs", 2)
 
-    _, small, large = peak(3000), peak(6000), peak(60_000)
-    assert large - small < 54_000 * 8  # Less than one number for each further row, of the six that it has.
+    _, small, large = peak(3000), peak(30_000), peak(60_000)
+    assert large - small < 30_000 * 8  # Less than one number for each further row, of the six that it has.
 
 
 @pytest.mark.parametrize("ending", ["done", "error", "interrupt"])

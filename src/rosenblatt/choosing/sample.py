@@ -104,7 +104,6 @@ def drawn(start: int, count: int, share: float, seed: int) -> np.ndarray:
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
     """Blocks of one reading as one."""
-    parts = [part for part in parts if len(part.y)]
     if len(parts) == 1:
         return parts[0]
     tables = [part.X for part in parts]

@@ -64,6 +64,7 @@ def sampled(blocks: Iterable[Dataset], setup: Setup) -> Sample:
     total, start, parts = sum(sizes), 0, []
     share = min(sampling.share_for(counts), 2 * max(sizes) / total)
     for rows in blocks:
-        parts.append(rows.only(sampling.drawn(start, len(rows.y), share, setup.seed)))
+        if len(drawn := sampling.drawn(start, len(rows.y), share, setup.seed)):
+            parts.append(rows.only(drawn))
         start += len(rows.y)
     return Sample(sampling.joined(parts), statistics, setup.plain, total)
