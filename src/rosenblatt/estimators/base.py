@@ -45,6 +45,8 @@ _OUTDATED = (
     "importance_",
     "importance_basis_",
     "_learning",
+    "_means",
+    "_covariance",
 )  # What one call leaves behind does not describe the next.
 _PRIVATE_PARTS: dict[str, Callable[[dict[str, Any]], object]] = {
     "_kernel": lambda stored: Kernel(**fields_of(stored, Kernel)),

@@ -17,7 +17,8 @@ def mirrored(classifier: Classifier) -> Classifier:
     before = classifier.attributes
     # A score of 0 goes to the second class. s ≥ −b holds just when −s is less than minus the number next above b.
     after: dict[str, Any] = {"intercept_": np.nextafter(-before["intercept_"], -np.inf) + 0.0}
-    after |= {name: before[name][::-1].copy() for name in ("classes_", "offsets_", "shares_") if name in before}
+    by_class = ("classes_", "offsets_", "shares_", "_means")
+    after |= {name: before[name][::-1].copy() for name in by_class if name in before}
     if before.get("_voters"):
         after["_voters"] = before["_voters"]._replace(mirrored=not before["_voters"].mirrored)
     else:

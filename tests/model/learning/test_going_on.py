@@ -63,6 +63,77 @@ def test_new_classes_are_learnt_from_30_rows(intents, accuracy, way):
     assert np.mean(kept) >= accuracy(model, test, "category") - 0.01
 
 
+def spots(centres, rows, seed):
+    """Each class is a round cloud of deviation 1, so those whose centres are 7 apart hardly overlap."""
+    generator = np.random.default_rng(seed)
+    labels = generator.choice(list(centres), rows)
+    table = pd.DataFrame(generator.normal([centres[label] for label in labels]), columns=["u", "v"])
+    return table.assign(shop=generator.choice(list("pqr"), rows), y=labels)
+
+
+@pytest.fixture(scope="module")
+def three_spots(trained):
+    centres = {"b": (0, 0), "d": (7, 0), "f": (0, 7)}
+    return trained(spots(centres, 1500, 0)), spots(centres, 2000, 1)
+
+
+@pytest.mark.parametrize("way", ["batch", "records"])
+@pytest.mark.parametrize(
+    ("centres", "rows"),
+    [({"a": (7, 7)}, 30), ({"z": (14, 0)}, 30), ({"c": (7, 7)}, 300), ({"c": (7, 7), "e": (14, 7)}, 200)],
+)
+def test_new_classes_of_a_table_leave_the_old_their_rows(three_spots, accuracy, way, centres, rows):
+    model, test = three_spots
+    learnt = after(model, spots(centres, rows, 2), way)
+    assert accuracy(learnt, spots(centres, 500, 3)) >= 0.85
+    assert accuracy(learnt, test) >= accuracy(model, test) - 0.01
+
+
+def test_a_new_class_on_top_of_an_old_one_takes_little_but_what_a_new_category_tells(three_spots, accuracy):
+    model, test = three_spots
+    twins = spots({"twin": (7, 0)}, 230, 2)
+    assert accuracy(after(model, twins[:30], "batch"), test) >= accuracy(model, test) - 0.015
+    learnt = after(model, twins[:30].assign(shop="new"), "batch")
+    assert accuracy(learnt, twins[30:].assign(shop="new")) >= 0.85
+    assert accuracy(learnt, test) >= accuracy(model, test) - 0.015
+
+
+def test_a_new_class_is_placed_alike_after_saving(three_spots):
+    whole, stopped = as_model(three_spots[0]), as_model(three_spots[0])
+    records = spots({"c": (7, 7)}, 12, 2).assign(shop=list("pxyz") * 3).to_dict("records")
+    for record in records:
+        stopped = pickle.loads(pickle.dumps(stopped))
+        for model in (whole, stopped):
+            model.learn_one(record, "c")
+    assert [*map(whole.predict_proba_one, records)] == [*map(stopped.predict_proba_one, records)]
+
+
+def test_the_mean_of_a_class_of_few_rows_is_not_kept(trained):
+    table = pd.concat([spots({"b": (0, 0), "d": (7, 0)}, 200, 0), spots({"few": (50, 50)}, 4, 1)])
+    model = trained(table)
+    features = model.features(table.drop(columns="y"))
+    means = model.classifier.attributes["_means"]
+    assert_allclose(means[0], features[(table["y"] == "b").to_numpy()].mean(axis=0), atol=1e-5)
+    assert_allclose(means[2], features.mean(axis=0), atol=1e-5)
+
+
+def test_many_rows_of_one_class_do_not_pull_every_category_their_way(trained, accuracy):
+    generator = np.random.default_rng(0)
+    flags = generator.integers(2, size=(6000, 20))
+    table = pd.DataFrame(np.array(["off", "on"])[flags]).add_prefix("flag")
+    table["y"] = np.where(1.5 * flags[:, :3].sum(axis=1) - 3 + generator.logistic(size=6000) > 0, "yes", "no")
+    model, later, test = trained(table[:1000]), table[1000:2000], table[2000:]
+    assert accuracy(after(model, later[later["y"] == "yes"][:300], "batch"), test) > accuracy(model, test) - 0.015
+
+
+@pytest.mark.parametrize("cell", ["web", "sent from the form on the web"])
+def test_one_record_with_a_new_column_does_not_swing_the_rest(trained, months, accuracy, cell):
+    model, test = trained(months(3000, "a", 0)), months(3000, "a", 1).assign(source=cell)
+    learnt = as_model(model)
+    learnt.learn_one({"a": -0.5, "source": cell}, "yes")
+    assert accuracy(learnt, test) > accuracy(model, test) - 0.02
+
+
 def test_more_noisy_text_helps_and_one_correction_is_enough(shared_data, trained, accuracy):
     rows = pd.read_csv(shared_data / "text" / "waimai_10k.csv").sample(4500, random_state=0)
     model, test = trained(rows[:1000], label="label"), rows[2500:]

@@ -12,6 +12,7 @@ from rosenblatt.choosing.repeats import fingerprints
 from rosenblatt.choosing.selection import Figure, Tried
 from rosenblatt.choosing.trials import row_weights
 from rosenblatt.fitting.statistics import Block
+from rosenblatt.model.clouds import clouds_of
 from rosenblatt.model.model import Model
 from rosenblatt.reading.dataset import Dataset, Places
 from rosenblatt.training.progress import stage
@@ -88,6 +89,7 @@ class Trained:
         stage("Scoring")
         if model.is_linear:
             model = model.with_attributes(importance_=model.importance(block.X for block in blocks()))
+            model = model.with_attributes(**clouds_of(model.parts, blocks()))
         trained = cls(model, reduce(Tally.total, (Tally.of(block, model) for block in blocks())), description)
         if tested:
             found = np.zeros(0, np.int64)

@@ -78,6 +78,8 @@ def store(classifier: Classifier) -> tuple[dict[str, Any], Arrays]:
     for name in ("mistakes", "loss_curve", *_OF_EACH_CLASS):
         if attributes.get(f"{name}_") is not None:
             arrays[name] = np.asarray(attributes[f"{name}_"])
+    if "_means" in attributes:
+        arrays |= {"means": attributes["_means"], "covariance": attributes["_covariance"]}
     own_state, own_arrays = _form(classifier.is_dual).store(attributes)
     return state | own_state, arrays | own_arrays
 
@@ -108,6 +110,9 @@ def restore(state: dict[str, Any], arrays: Arrays, is_learning: bool) -> Classif
         found["mistakes"] = take_integers(arrays, "mistakes", (None,))
         found["loss_curve"] = take(arrays, "loss_curve", found["mistakes"].shape, "f")
     attributes = {f"{name}_": value for name, value in found.items() if value is not None}
+    if "means" in arrays:
+        attributes["_means"] = take_floats(arrays, "means", (len(classes), width))
+        attributes["_covariance"] = take_floats(arrays, "covariance", (width, width))
     return Classifier(arguments, attributes | _form(is_dual).restore(state, arrays, len(classes), width))
 
 

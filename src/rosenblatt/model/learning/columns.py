@@ -48,13 +48,13 @@ class Slots(Table):
     def __init__(self, size: int, classes: int, columns: Table) -> None:
         super().__init__(FEATURE, size, 3, classes)
         self._columns = columns
-        self.has_grown = True  # since its size was last looked at
+        self.allowance = 0  # How many more may be claimed before its size must be looked at.
         self._claim = for_these_types(claim, array("i"), self.records, columns.records, 0)
 
     def claim(self, column: "GrowingColumn", slots: array) -> array:
         """Give a column the slots that were taken for it."""
         self._claim(slots, self.records, self._columns.records, column.number)
-        self.has_grown = True
+        self.allowance -= len(slots)
         return slots
 
 

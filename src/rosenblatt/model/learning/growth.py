@@ -41,6 +41,9 @@ from rosenblatt.wording import quoted
 MAX_GAINED = 200_000  # features, beside those of training
 MAX_GAINED_WEIGHTS = 10_000_000  # those features times the classes
 _MOST_UNSETTLED = 1_000  # columns. Any further one keeps the kind of its first value.
+# Of the usual first step, beside columns of training. A new word is known to be rare, but what a new column holds may
+# be in every row from now on, and one record must not swing them all.
+_LATE_COLUMN, _LATE_TEXT = 1 / 8, 1 / 64
 _PIECES = [4, 4]  # The sizes of the pieces of words in a new column of text.
 _INDEXED = re.compile(r"x(\d{1,18})")
 _NOTHING_TO_LEARN = (EMPTY, "no common words")  # A column that was left out for this may have something later.
@@ -249,6 +252,8 @@ class GrowingEncoding:
         (column.number,) = self.columns.take()
         own = self.columns.records[column.number]
         own["scale"], own["prior"] = 1, PRIOR
+        if self._expected:
+            own["prior"] *= _LATE_TEXT if isinstance(column, Texts) else _LATE_COLUMN
         self._gained[name] = self._by_name[name] = column
 
     def _drop(self, name: str) -> None:
@@ -278,11 +283,12 @@ class GrowingEncoding:
 
     def forget_if_full(self) -> None:
         """Forget the half of the gained features that were used least, and of those the longest ago."""
-        if not self.features.has_grown:
+        if self.features.allowance >= 0:
             return
-        self.features.has_grown = False
         room = min(MAX_GAINED, MAX_GAINED_WEIGHTS // max(1, self.features.by_class.shape[2]))
-        if len(self.features) - self.lasting <= room and (self.is_sparse or len(self.columns) <= MAX_COLUMNS):
+        spare = room - (len(self.features) - self.lasting)
+        self.features.allowance = spare if self.is_sparse else min(spare, MAX_COLUMNS - len(self.columns))
+        if self.features.allowance >= 0:
             return
         records = self.features.records
         gained = np.flatnonzero((records["column"] > 0) & (records["lasting"] == 0))

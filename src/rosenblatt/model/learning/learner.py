@@ -24,6 +24,7 @@ from rosenblatt.model.learning import rule, start
 from rosenblatt.model.learning.classes import Classes
 from rosenblatt.model.learning.columns import Row
 from rosenblatt.model.learning.growth import GrowingEncoding, Growth, Record
+from rosenblatt.model.learning.placing import Clouds, unsettled
 from rosenblatt.model.learning.state import AVERAGE, BIN_WIDTH, BINS, CLASS, PROGRESS, SLOPE
 from rosenblatt.model.parts import Parts
 from rosenblatt.reading.formats.records import flattened
@@ -38,6 +39,7 @@ _AFTER_CHANGE = 0.25  # What is left of the past, each time that the rows are fo
 _IMPORTANCE_LEFT, _SAMPLE_LEFT = 0.7, 0.97
 _ROWS_FOR_THRESHOLD = 50  # of each class
 _OF_TRAINING = ("_resumption", "trace_", "offsets_", "threshold_", "decision_", "mistakes_", "loss_curve_")
+_OF_CLOUDS = ("_means", "_covariance")
 
 
 class _Stored(msgspec.Struct):
@@ -57,6 +59,7 @@ class Learner:
         self.decision = Decision.parse(attributes["decision_"]) if "decision_" in attributes else None
         self.progress, self.slopes = np.zeros(1, PROGRESS), np.zeros(3, SLOPE)
         self.of_classes, self.held = np.zeros(count, CLASS), np.zeros((2, BINS))
+        self.clouds: Clouds | None = None
         self._parts: Parts | None = parts
         self._last: tuple[Record, Row] | None = None
         try:
@@ -86,6 +89,11 @@ class Learner:
         if not goes_on:
             start.from_training(self, parts)
             return
+        if "means" in arrays:
+            width = len(arrays["covariance"])
+            if not (0 < width < arrays["features"][:, -1].sum() and has_intercept):
+                raise ValueError("covariance")
+            self.clouds = Clouds(np.zeros((len(classifier.classes), width)), np.zeros((width, width)))
         owners = self.encoding.features.records["column"].copy()
         for name, own in self._numbers().items():
             if arrays[name].shape != own.shape or np.isnan(arrays[name]).any():
@@ -107,6 +115,8 @@ class Learner:
             "slopes": self.slopes,
         }
         plain = {name: each.view(np.float64).reshape(len(each), len(each.dtype)) for name, each in records.items()}
+        if self.clouds:
+            plain |= {"means": self.clouds.means, "covariance": self.clouds.covariance}
         return plain | {"weights": features.by_class, "sums": columns.by_class, "held": self.held}
 
     def _make_room(self) -> None:
@@ -150,12 +160,34 @@ class Learner:
         row = encoding.grow(record, row)
         if self._weighs_classes:
             weight *= self._class_weight(number)
-        arguments = row.slots, row.values, *self._arrays(), encoding.columns.by_class, self.held, self._work
-        self._learn = self._learn or for_these_types(rule.learn, *arguments, 0, 1.0, True)
-        if weight and self._learn(*arguments, number, weight, is_new):
-            self._upkeep()
+        if weight and self.clouds and unsettled(self.of_classes, number, self.progress["rows"][0]):
+            self._place(self.clouds, row, number, weight, is_new)
+        elif weight:
+            self._step(row, number, weight, is_new)
         encoding.forget_if_full()
         return number
+
+    def _step(self, row: Row, number: int, weight: float, is_new: bool) -> None:
+        arguments = row.slots, row.values, *self._arrays(), self.encoding.columns.by_class, self.held, self._work
+        self._learn = self._learn or for_these_types(rule.learn, *arguments, 0, 1.0, True)
+        if self._learn(*arguments, number, weight, is_new):
+            self._upkeep()
+
+    def _place(self, clouds: Clouds, row: Row, number: int, weight: float, is_new: bool) -> None:
+        """Learn a row of a new class. The rule moves only gained features; those of training go by the clouds."""
+        features, classes = self.encoding.features, self.of_classes
+        slots = np.flatnonzero(features.records["lasting"])[: len(clouds.covariance) + 1]
+        weights, earlier = features.by_class[slots], classes["rows"][number]
+        clouds.follow(number, slots[1:], row, earlier)
+        self._step(row, number, weight, is_new)
+        if earlier < 4 or not (earlier + 1) % (5 if earlier < 50 else 50):  # The mean moves less and less.
+            slope = self.slopes["slope"][AVERAGE]
+            planes = slope * weights[:, AVERAGE]
+            planes[0] += classes["shift"]
+            plane = clouds.plane(number, planes, classes, self.progress["rows"][0])
+            plane[0] -= classes["shift"][number]
+            weights[:, :, number] = plane[:, None] / slope
+        features.by_class[slots] = weights
 
     def _class_weight(self, number: int) -> float:
         given, counts = self._classifier.arguments["class_weight"], self.of_classes["rows"]
@@ -174,8 +206,10 @@ class Learner:
         self.of_classes = np.insert(self.of_classes, number, np.array((0, 0, self.progress["rows"][0], shift), CLASS))
         self.encoding.features.add_class(number)
         self.encoding.columns.add_class(number)
+        if self.clouds:
+            self.clouds.add_class(number)
         self.progress["label"] = -1
-        self.encoding.features.has_grown = True
+        self.encoding.features.allowance = -1
         self._parts = None
         self._make_room()
         return number
@@ -204,6 +238,7 @@ class Learner:
         importance_left, sample_left = _IMPORTANCE_LEFT, _SAMPLE_LEFT
         if now["change"] > rule.EVIDENCE:
             now["change"], importance_left, sample_left = 0, _AFTER_CHANGE, _AFTER_CHANGE
+            self.clouds = None
             self.encoding.features.records["seen"] *= _AFTER_CHANGE
             self.slopes["curvature"] = np.maximum(self.slopes["curvature"] * _AFTER_CHANGE, 2)
         self._decide()
@@ -241,7 +276,8 @@ class Learner:
             attributes = self._planes(arrays["weights"]) | self._findings(names, columns[1:])
             stored = _Stored(_checksum(attributes), growth, self._weighs_classes)
             attributes["_learning"] = msgspec.to_builtins(stored), arrays
-            kept = {name: value for name, value in self._classifier.attributes.items() if name not in _OF_TRAINING}
+            outdated = _OF_TRAINING + _OF_CLOUDS
+            kept = {name: value for name, value in self._classifier.attributes.items() if name not in outdated}
             classifier = Classifier(self._classifier.arguments, kept | attributes)
             self._parts = Parts(self.classes.described(schema), encoding, classifier)
         return self._parts

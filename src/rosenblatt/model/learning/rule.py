@@ -168,6 +168,9 @@ def _update(
 
     A new class has all to learn, so its steps are stretched. And no row of another class may come to hold it back.
     So it learns only until it wins, and where it wins easily by features that most rows have, its intercept retreats.
+
+    Each common category acts as one more intercept. So after a row that is no fair sample, the intercept takes back
+    what the step would add to the score of the average row.
     """
     scores, gradient, is_new_class = work[which], work[_GRADIENT], power == _OF_NEW_CLASS
     margin = scores[label]  # The first class has a rival that is yet to come, and scores 0.
@@ -193,12 +196,18 @@ def _update(
     for k in range(len(scores)):
         gradient[k] *= -weight * error
     square = USUAL_ERROR if is_new_class else weight * error**2 if power == _USUAL else 0.0
+    shared = 0.0
     for at in range(len(slots)):
         feature, moved = features[slots[at]], weights[slots[at], which]
         step = _step(feature, power) * values[at]
         for k in range(len(scores)):
             moved[k] += step * gradient[k]
         feature.errors += square * values[at] ** 2
+        if power == _CAUTIOUS and (values[at] == 1 or feature.uses < rows - 1):  # A number in every row is centred.
+            shared += step * values[at] * min(1.0, feature.uses / rows)
+    if power == _CAUTIOUS and len(slots) and slots[0] == INTERCEPT:
+        for k in range(len(scores)):
+            weights[INTERCEPT, which, k] -= shared * gradient[k]
 
 
 @inner

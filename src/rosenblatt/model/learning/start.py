@@ -10,6 +10,7 @@ from rosenblatt.encoding.plan import LeftOut, Plan
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.fitting.defaults import PrimalArguments
+from rosenblatt.model.learning.placing import Clouds
 from rosenblatt.model.learning.state import AVERAGE, PRIOR, USUAL_ERROR
 from rosenblatt.model.parts import Parts
 from rosenblatt.reading.schema import Schema
@@ -66,6 +67,9 @@ def from_training(learner: "Learner", parts: Parts) -> None:
     learner.of_classes["count"] = attributes.get("shares_", 1 / count) * min(
         rows, _SAMPLE if "shares_" in attributes else 20
     )
+
+    if "_means" in attributes:
+        learner.clouds = Clouds(attributes["_means"], attributes["_covariance"])
 
     if importance := attributes.get("importance_"):
         names = [plan.column for plan in parts.encoding.plans] or parts.schema.feature_names()

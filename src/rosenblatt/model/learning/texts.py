@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.compiled import for_these_types
-from rosenblatt.encoding.frames import as_text, doubtful
+from rosenblatt.encoding.frames import as_text
 from rosenblatt.encoding.ngrams.characters import as_codes, folded, table_for
 from rosenblatt.encoding.ngrams.spans import Spans
 from rosenblatt.encoding.plan import Plan
@@ -71,7 +71,7 @@ class Texts(GrowingColumn):
         return self._work, self._table, self._index, self._ngrams, self._missing
 
     def add(self, cell: Any, row: Row) -> None:
-        text = as_text(cell, self.rule) if doubtful([cell]) else cell
+        text = as_text(cell, self.rule)
         if text.isascii():
             codes = as_codes(text)
         else:
