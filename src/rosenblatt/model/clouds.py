@@ -12,7 +12,7 @@ from rosenblatt.fitting.statistics import Block
 from rosenblatt.model.parts import Parts
 
 _MOST_FEATURES = 256  # Among more, a new class has room of its own.
-_SAMPLE = 2_000  # rows of a block, for the covariance
+_SAMPLE, _OF_A_CLASS = 3_000, 30  # rows of a block
 _FEWEST = 5  # The mean of fewer rows would give them away.
 _LARGEST = 1e15  # Its square fits float32.
 
@@ -29,24 +29,26 @@ def clouds_of(parts: Parts, blocks: Iterable[Block]) -> dict[str, np.ndarray]:
     if not (_is_narrow(parts) and "shares_" in parts.classifier.attributes):
         return {}
     count, width = len(parts.classifier.classes), parts.classifier.attributes["n_features_in_"]
-    rows, sums, products, sampled = np.zeros(count), np.zeros((count, width)), np.zeros((width, width)), 0
+    rows, sums, products = np.zeros(count), np.zeros((count, width)), np.zeros((width, width))
+    generator = np.random.default_rng(0)
     for block in blocks:
-        size = len(block.labels)
-        counted = np.sign(block.weights) if len(block.weights) else np.ones(size)
-        members = sparse.csc_matrix((counted.astype(block.X.dtype), block.labels, np.arange(size + 1)), (count, size))
-        rows += np.bincount(block.labels, counted, count)
-        sums += _dense(members @ block.X)
-        sample = np.flatnonzero(counted)[:: 1 + size // _SAMPLE]
-        deviations = _dense(block.X[sample]) - (sums / rows.clip(1)[:, None])[block.labels[sample]]
-        if not np.abs(deviations).max(initial=0) < _LARGEST:
+        X, labels = _sample(block, count, generator)
+        if not np.abs(X).max(initial=0) < _LARGEST:
             return {}
-        products += deviations.T @ deviations
-        sampled += len(sample)
-    means = np.where(rows[:, None] < _FEWEST, sums.sum(axis=0) / rows.sum(), sums / rows.clip(1)[:, None])
-    if sampled < 2 * _FEWEST or not np.abs(means).max() < _LARGEST:
+        rows += np.bincount(labels, minlength=count)
+        np.add.at(sums, labels, X)
+        X -= (sums / rows.clip(1)[:, None])[labels]
+        products += X.T @ X
+    if rows.sum() < 2 * _FEWEST:
         return {}
-    return {"_means": means.astype(np.float32), "_covariance": (products / sampled).astype(np.float32)}
+    means = np.where(rows[:, None] < _FEWEST, sums.sum(axis=0) / rows.sum(), sums / rows.clip(1)[:, None])
+    return {"_means": means.astype(np.float32), "_covariance": (products / rows.sum()).astype(np.float32)}
 
 
-def _dense(matrix: np.ndarray | sparse.spmatrix) -> np.ndarray:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, np.float64)
+def _sample(block: Block, classes: int, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The features and labels of about as many rows of each class, where it has them."""
+    chances = max(_SAMPLE / classes, _OF_A_CLASS) / np.bincount(block.labels).clip(1)
+    taken = generator.random(len(block.labels), np.float32) < chances.astype(np.float32)[block.labels]
+    rows = np.flatnonzero(taken & (block.weights > 0) if len(block.weights) else taken)
+    X = block.X[rows]
+    return np.array(X.toarray() if sparse.issparse(X) else X, np.float64), block.labels[rows]

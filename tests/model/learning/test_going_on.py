@@ -126,11 +126,13 @@ def test_many_rows_of_one_class_do_not_pull_every_category_their_way(trained, ac
     assert accuracy(after(model, later[later["y"] == "yes"][:300], "batch"), test) > accuracy(model, test) - 0.015
 
 
-@pytest.mark.parametrize("cell", ["web", "sent from the form on the web"])
-def test_one_record_with_a_new_column_does_not_swing_the_rest(trained, months, accuracy, cell):
-    model, test = trained(months(3000, "a", 0)), months(3000, "a", 1).assign(source=cell)
+@pytest.mark.parametrize(
+    ("first", "later"), [("web", "web"), ("sent from the form on the web", "called from the shop")]
+)
+def test_one_record_with_a_new_column_does_not_swing_the_rest(trained, months, accuracy, first, later):
+    model, test = trained(months(3000, "a", 0)), months(3000, "a", 1).assign(source=later)
     learnt = as_model(model)
-    learnt.learn_one({"a": -0.5, "source": cell}, "yes")
+    learnt.learn_one({"a": -0.5, "source": first}, "yes")
     assert accuracy(learnt, test) > accuracy(model, test) - 0.02
 
 

@@ -203,7 +203,7 @@ def _update(
         for k in range(len(scores)):
             moved[k] += step * gradient[k]
         feature.errors += square * values[at] ** 2
-        if power == _CAUTIOUS and (values[at] == 1 or feature.uses < rows - 1):  # A number in every row is centred.
+        if power == _CAUTIOUS and (values[at] == 1 or feature.uses <= rows / 2):  # A common number is centred.
             shared += step * values[at] * min(1.0, feature.uses / rows)
     if power == _CAUTIOUS and len(slots) and slots[0] == INTERCEPT:
         for k in range(len(scores)):
