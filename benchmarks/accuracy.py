@@ -4,13 +4,12 @@
 
 FOLDER holds the public data sets; by default it is ../shared/data. Each figure is the mean over seeds 0 to 2, on the
 test rows where there are any and otherwise by stratified 5-fold. With --tables it runs nine tables instead, also with
---tune, beside logistic regression and boosting, with times and log losses. With --rare it runs tables with a rare
+--tune, beside logistic regression and boosting, with log losses. With --rare it runs tables with a rare
 class. The exit status is 1 if a target is missed.
 """
 
 import argparse
 import tempfile
-import time
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -102,16 +101,9 @@ def held_out(make_model, X, y, train_rows, scoring=None):
     )
 
 
-def seconds(function, *arguments, **keywords):
-    start = time.perf_counter()
-    function(*arguments, **keywords)
-    return time.perf_counter() - start
-
-
 class Ours(NamedTuple):
     accuracy: float  # in percent
     log_loss: float
-    seconds: float  # of one run without folds
 
 
 def by_rosenblatt(case, folder, **options):
@@ -129,7 +121,7 @@ def by_rosenblatt(case, folder, **options):
             scores.append(result.to_dict()["test_accuracy"])
             rows = pd.read_csv(written, dtype={"label": str}).to_dict("records")
             losses.append(-np.mean(np.log([row["probability_" + row["label"].lstrip("'")] for row in rows])))
-        return Ours(100 * np.mean(scores), np.mean(losses), seconds(train, files[0], label=case.label, **options))
+        return Ours(100 * np.mean(scores), np.mean(losses))
 
 
 def rows_of(case, folder):
@@ -181,19 +173,13 @@ def floor(case, folder):
 def table(case, folder):
     """Print a line. Return the four accuracies, and our log loss over that of logistic regression on our features."""
     ours, (X, y) = [by_rosenblatt(case, folder), by_rosenblatt(case, folder, tune=True)], rows_of(case, folder)
-    figures = [(each.accuracy, each.seconds) for each in ours]
-    for peer in (lambda _: logistic(prepared(case, X)), lambda seed: boosting(case, X, seed)):
-        figures.append(
-            (
-                100 * held_out(peer, X, y, case.train_rows),
-                seconds(peer(0).fit, X[: case.train_rows], y[: case.train_rows]),
-            )
-        )
+    peers = lambda _: logistic(prepared(case, X)), lambda seed: boosting(case, X, seed)
+    figures = [each.accuracy for each in ours] + [100 * held_out(peer, X, y, case.train_rows) for peer in peers]
     encoder = TableEncoder(mark_gaps=True, tfidf=True, char_ngrams="auto")
     loss = -held_out(lambda _: logistic(encoder), X, y, case.train_rows, "neg_log_loss")
-    cells = (f"{accuracy:.1f} ({took:.2g} s)" for accuracy, took in figures)
+    cells = (f"{accuracy:.1f}" for accuracy in figures)
     row(f"`{Path(case.files[0]).name}`", *cells, f"{ours[0].log_loss:.3f}, {loss:.3f}")
-    return *(accuracy for accuracy, _ in figures), ours[0].log_loss / loss
+    return *figures, ours[0].log_loss / loss
 
 
 def tables(cases, folder):
