@@ -30,6 +30,9 @@ FILES = {
     "tables/hw1_15_train.dat": ("", 400, 2),
     "tables/hw1_18_train.dat": ("", 500, 2),
     "tables/hw1_18_test.dat": ("", 500, 2),
+    "tables/mammography.csv": ("", 11183, 2),
+    "tables/telco_churn.csv": ("", 7043, 2),
+    "tables/elec.csv": ("", 45312, 2),
     "libsvm/heart_scale": ("", 270, 2),
     "libsvm/a9a": ("", 32561, 2),
     "libsvm/a9a.t": ("", 16281, 2),
@@ -52,7 +55,8 @@ def test_a_public_file_trains_and_is_read_again_alike(run, shared_data, name):
     options, rows, classes = FILES[name]
     trained = run("train", shared_data / name, *options.split(), "-o", "model", "--json").json
     assert (trained["rows"], len(trained["classes"])) == (rows, classes)
-    assert trained["train_accuracy"] > trained["baseline_accuracy"] + 0.05
+    errors = 1 - trained["baseline_accuracy"]  # A rare class may not leave five points to gain.
+    assert trained["train_accuracy"] > trained["baseline_accuracy"] + (0.05 if errors > 0.05 else errors / 4)
 
     again = ["model", shared_data / name, *(options.split() if "--encoding" in options else [])]
     assert run("evaluate", *again, "--json").json["accuracy"] == pytest.approx(trained["train_accuracy"])

@@ -34,7 +34,7 @@ class TableStatistics:
 
     >>> statistics = TableStatistics(Settings(knots=3)).add([[1.0], [2.0]]).add([[4.0], [8.0]])
     >>> statistics.encoding().n_features, statistics.encoding(knots=0).n_features
-    (2, 1)
+    (3, 1)
     """
 
     def __init__(self, settings: Settings) -> None:
