@@ -38,8 +38,16 @@ _AFTER_CHANGE = 0.25  # What is left of the past, each time that the rows are fo
 # What is left at each upkeep of the rows behind importance, and of those behind the shares and the threshold.
 _IMPORTANCE_LEFT, _SAMPLE_LEFT = 0.7, 0.97
 _ROWS_FOR_THRESHOLD = 50  # of each class
-_OF_TRAINING = ("_resumption", "trace_", "offsets_", "threshold_", "decision_", "mistakes_", "loss_curve_")
-_OF_CLOUDS = ("_means", "_covariance")
+_OF_TRAINING: tuple[str, ...] = (
+    "_resumption",
+    "trace_",
+    "offsets_",
+    "threshold_",
+    "decision_",
+    "mistakes_",
+    "loss_curve_",
+)
+_OF_TRAINING += ("_means", "_covariance")  # They go on as `clouds`.
 
 
 class _Stored(msgspec.Struct):
@@ -90,10 +98,7 @@ class Learner:
             start.from_training(self, parts)
             return
         if "means" in arrays:
-            width = len(arrays["covariance"])
-            if not (0 < width < arrays["features"][:, -1].sum() and has_intercept):
-                raise ValueError("covariance")
-            self.clouds = Clouds(np.zeros((len(classifier.classes), width)), np.zeros((width, width)))
+            self.clouds = Clouds(arrays["means"], arrays["covariance"])
         owners = self.encoding.features.records["column"].copy()
         for name, own in self._numbers().items():
             if arrays[name].shape != own.shape or np.isnan(arrays[name]).any():
@@ -103,6 +108,8 @@ class Learner:
         self.encoding.lasting = int(self.encoding.features.records["lasting"].sum())
         if self.progress["leader"][0] not in range(3):
             raise ValueError("leader")
+        if self.clouds and not (has_intercept and self.clouds.fits(len(self.of_classes), self.encoding.lasting - 1)):
+            raise ValueError("covariance")
 
     def _numbers(self) -> dict[str, np.ndarray]:
         """All the arrays as plain ones, which share their memory."""
@@ -115,9 +122,8 @@ class Learner:
             "slopes": self.slopes,
         }
         plain = {name: each.view(np.float64).reshape(len(each), len(each.dtype)) for name, each in records.items()}
-        if self.clouds:
-            plain |= {"means": self.clouds.means, "covariance": self.clouds.covariance}
-        return plain | {"weights": features.by_class, "sums": columns.by_class, "held": self.held}
+        clouds = {"means": self.clouds.means, "covariance": self.clouds.covariance} if self.clouds else {}
+        return {**plain, **clouds, "weights": features.by_class, "sums": columns.by_class, "held": self.held}
 
     def _make_room(self) -> None:
         count = len(self.classes.labels)
@@ -137,10 +143,10 @@ class Learner:
 
     def probabilities(self, record: Mapping[str, Any]) -> dict[Label, float]:
         self.label(record)
-        return dict(zip(self.classes.labels, self.probabilities_of(self.scores[None])[0].tolist(), strict=True))
-
-    def probabilities_of(self, scores: np.ndarray) -> np.ndarray:
-        return np.ones_like(scores) if scores.shape[1] == 1 else probabilities(scores, 1.0, -self.of_classes["shift"])
+        if len(labels := self.classes.labels) == 1:
+            return {labels[0]: 1.0}
+        found = probabilities(self.scores[None], 1.0, -self.of_classes["shift"])
+        return dict(zip(labels, found[0].tolist(), strict=True))
 
     def learn(self, record: Mapping[str, Any], label: object, weight: float = 1.0, is_new: bool = True) -> int | None:
         """Return the number of the label's class. `scores` then has those that the row had before.
@@ -276,8 +282,7 @@ class Learner:
             attributes = self._planes(arrays["weights"]) | self._findings(names, columns[1:])
             stored = _Stored(_checksum(attributes), growth, self._weighs_classes)
             attributes["_learning"] = msgspec.to_builtins(stored), arrays
-            outdated = _OF_TRAINING + _OF_CLOUDS
-            kept = {name: value for name, value in self._classifier.attributes.items() if name not in outdated}
+            kept = {name: value for name, value in self._classifier.attributes.items() if name not in _OF_TRAINING}
             classifier = Classifier(self._classifier.arguments, kept | attributes)
             self._parts = Parts(self.classes.described(schema), encoding, classifier)
         return self._parts

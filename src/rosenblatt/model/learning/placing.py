@@ -26,6 +26,12 @@ class Clouds:
     def __init__(self, means: np.ndarray, covariance: np.ndarray) -> None:
         self.means, self.covariance = means.astype(np.float32), covariance.astype(np.float32)
 
+    def fits(self, classes: int, features: int) -> bool:
+        """Whether stored clouds can be those of a model with so many classes and lasting features."""
+        width = self.means.shape[-1] if self.means.ndim else 0
+        has_shape = (self.means.shape, self.covariance.shape) == ((classes, width), (width, width))
+        return has_shape and 0 < width <= features and np.isfinite(np.r_[self.means, self.covariance]).all().item()
+
     def add_class(self, number: int) -> None:
         self.means = np.insert(self.means, number, 0, axis=0)
 
@@ -48,7 +54,7 @@ class Clouds:
         scores = X @ planes[1:, others] + planes[0, others]
         plane = _fitted(X, np.arange(len(X)) >= _OF_OTHERS, logsumexp(scores, axis=1))
 
-        is_settled = np.array([not unsettled(classes, other, rows) for other in others])[drawn]
+        is_settled = np.array([not unsettled(classes, other, rows) for other in others.tolist()])[drawn]
         leads = (X @ plane[1:] + plane[0] - scores.max(axis=1))[:_OF_OTHERS]
         plane[0] -= max(0.0, np.quantile(leads[is_settled], 1 - _MOST_TAKEN)) if is_settled.any() else 0.0
         return plane
