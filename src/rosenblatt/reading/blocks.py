@@ -16,7 +16,7 @@ from rosenblatt.reading.formats.table import Cells, Table
 from rosenblatt.reading.numerals import Coded, distinct, is_gap, number, plain_numbers
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.selection import Selection
+from rosenblatt.reading.selection import ColumnRoles
 from rosenblatt.wording import quoted, spell
 
 _TOTAL = re.compile(
@@ -46,7 +46,7 @@ class TypedBlock:
 
 
 def typed_blocks(
-    table: Table, selection: Selection, schema: Schema, options: ReadOptions, new: Collection[str] | None
+    table: Table, selection: ColumnRoles, schema: Schema, options: ReadOptions, new: Collection[str] | None
 ) -> Iterator[TypedBlock]:
     """The schema learns about the features that are `new`. If that is None, it stays as it is."""
     typer = ColumnTyper(table, schema, options, new or ())

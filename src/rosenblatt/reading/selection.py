@@ -12,7 +12,7 @@ from rosenblatt.wording import counted, quoted
 
 
 @dataclass
-class Selection:
+class ColumnRoles:
     """The positions of the columns to use."""
 
     features: dict[str, int]
@@ -24,7 +24,7 @@ class Selection:
     time: int | None = None
 
 
-def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Selection, Schema]:
+def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[ColumnRoles, Schema]:
     """The columns that the options choose for training."""
     names = Names(table.names, table.name, options.keep_case, table.keys)
     ignored, chosen = (_listed(names, getattr(options, option), option) for option in ("ignore", "features"))
@@ -80,7 +80,7 @@ def choose(table: Table, options: ReadOptions, kinds: ColumnOptions) -> tuple[Se
     if table.sparse:  # Its features are found as the rows go by.
         others = [name for name in table.names if name not in features]
         schema = replace(schema, sparse=True, features=[], width=0, spelled=[], columns=others)
-    return Selection(features, label, time=time, **roles), schema
+    return ColumnRoles(features, label, time=time, **roles), schema
 
 
 def _listed(names: Names, items: object, option: str) -> list[int]:
@@ -108,7 +108,7 @@ def _time(names: Names, options: ReadOptions) -> int | None:
     return None if str(options.time).lower() == "none" else names.find(str(options.time), argument("time"))
 
 
-def add_new_columns(table: Table, selection: Selection, schema: Schema, options: ReadOptions) -> list[str]:
+def add_new_columns(table: Table, selection: ColumnRoles, schema: Schema, options: ReadOptions) -> list[str]:
     """Make features of the named columns that training did not have, and return their names."""
     names = Names(table.names, table.name, schema.keep_case)
     taken = {*selection.features.values(), selection.label, selection.ids, selection.weight, selection.group}
@@ -130,7 +130,7 @@ def add_new_columns(table: Table, selection: Selection, schema: Schema, options:
 
 def match(
     table: Table, schema: Schema, options: ReadOptions, labelled: bool, id_column: str | None, needed: Sequence[str]
-) -> Selection:
+) -> ColumnRoles:
     """The columns that training used: by name where both have names, and otherwise by position."""
     names = Names(table.names, table.name, schema.keep_case or options.keep_case, table.keys)
     wanted, optional = schema.feature_names(), set(schema.optional)
@@ -161,7 +161,7 @@ def match(
         )
     if labelled and label is not None:
         _check_single(table, table.names[label])
-    return Selection(features, label if labelled else None, ids, time=time, **roles)
+    return ColumnRoles(features, label if labelled else None, ids, time=time, **roles)
 
 
 def _by_position(

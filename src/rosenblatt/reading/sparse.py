@@ -16,7 +16,7 @@ from rosenblatt.reading.numerals import distinct
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 
-NamedRows = tuple[str, libsvm.Rows]  # With the name of their file.
+NamedRows = tuple[str, libsvm.LibsvmRows]  # With the name of their file.
 
 
 class LibsvmReader:

@@ -17,7 +17,7 @@ _CHARACTERS = 2**20  # in a batch
 _WORTH_THREADS = 2**17  # characters
 
 
-class Rows(NamedTuple):
+class FeatureCounts(NamedTuple):
     """The arrays of a CSR matrix that says how often each text holds each feature."""
 
     indptr: np.ndarray
@@ -66,13 +66,13 @@ class Batch:
             row[run], start = features[start : start + len(run)], start + len(run)
         return table
 
-    def gathered(self, features: np.ndarray, width: int) -> Rows:
+    def gathered(self, features: np.ndarray, width: int) -> FeatureCounts:
         """The texts' rows, where each of `spans` has one of so many features, or −1."""
         room = np.diff(self.bounds)[self.words].sum() + sum(map(len, self.runs))
-        rows = Rows(np.empty(len(self.firsts), np.int64), np.empty(room, np.int32), np.empty(room, np.int32))
+        rows = FeatureCounts(np.empty(len(self.firsts), np.int64), np.empty(room, np.int32), np.empty(room, np.int32))
         work = np.zeros(width, np.int32), np.zeros(width // 64 + 1, np.uint64), np.zeros(width // 4096 + 1, np.uint64)
         loops.gather(self.firsts, self.words, self.bounds, features, self.by_place(features), *work, *rows)
-        return Rows(rows.indptr, rows.indices[: rows.indptr[-1]], rows.repeats[: rows.indptr[-1]])
+        return FeatureCounts(rows.indptr, rows.indices[: rows.indptr[-1]], rows.repeats[: rows.indptr[-1]])
 
     def occurrences(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A place and a feature, for each word that has a part in each occurrence of a feature."""

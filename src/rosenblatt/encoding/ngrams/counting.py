@@ -15,7 +15,7 @@ MAX_NGRAMS = 500_000  # that are counted in a column; past twice as many, the ra
 LONGEST_NGRAM = 100  # characters
 
 
-class Counts(NamedTuple):
+class NgramCounts(NamedTuple):
     """Distinct n-grams, end to end in `text`."""
 
     text: np.ndarray
@@ -25,11 +25,11 @@ class Counts(NamedTuple):
     rows: np.ndarray
 
     @classmethod
-    def among(cls, spans: Spans, keys: np.ndarray, rows: np.ndarray) -> "Counts":
+    def among(cls, spans: Spans, keys: np.ndarray, rows: np.ndarray) -> "NgramCounts":
         return cls(spans.text, spans.lengths, spans.pieces, keys, rows.astype(np.int64))
 
     @classmethod
-    def of_words(cls, counts: Mapping[str, int]) -> "Counts":
+    def of_words(cls, counts: Mapping[str, int]) -> "NgramCounts":
         spans = Spans.of(list(counts))
         return cls.among(spans, spans.keys(), np.array(list(counts.values())))
 
@@ -45,23 +45,23 @@ class Counts(NamedTuple):
         return among if len(among) <= most else among[np.lexsort((self.keys[among], -self.rows[among]))[:most]]
 
 
-def count(texts: Sequence[str], repeats: np.ndarray, sizes: Sequence[int]) -> Iterable[Counts]:
+def count(texts: Sequence[str], repeats: np.ndarray, sizes: Sequence[int]) -> Iterable[NgramCounts]:
     """The counts of each batch of texts, each of which stands for so many rows."""
 
-    def work(part: slice) -> Counts:
+    def work(part: slice) -> NgramCounts:
         batch = Batch(texts[part], SPLITTING, sizes)
         features, keys = pd.factorize(batch.spans.keys())
         found, first = batch.gathered(features, len(keys)), first_rows(features)
         weights = np.repeat(repeats[part].astype(float), np.diff(found.indptr))
         rows, kept = np.bincount(found.indices, weights, len(keys)), batch.spans.lengths[first] <= LONGEST_NGRAM
-        return Counts.among(batch.spans.copied(first[kept]), keys[kept], rows[kept])
+        return NgramCounts.among(batch.spans.copied(first[kept]), keys[kept], rows[kept])
 
     return in_batches(texts, work)
 
 
-def total(parts: Iterable[Counts]) -> Counts:
+def total(parts: Iterable[NgramCounts]) -> NgramCounts:
     """The sum of one or more counts. They wait until there are many, since each sum goes through all that is known."""
-    waiting: list[Counts] = []
+    waiting: list[NgramCounts] = []
     for part in parts:
         waiting.append(part)
         if sum(len(each.keys) for each in waiting) > 4 * MAX_NGRAMS:
@@ -69,11 +69,11 @@ def total(parts: Iterable[Counts]) -> Counts:
     return _sum(waiting)
 
 
-def _sum(parts: list[Counts]) -> Counts:
-    joined = Counts(*map(np.concatenate, zip(*parts, strict=True)))
+def _sum(parts: list[NgramCounts]) -> NgramCounts:
+    joined = NgramCounts(*map(np.concatenate, zip(*parts, strict=True)))
     codes, keys = pd.factorize(joined.keys)
     rows, first = np.bincount(codes, joined.rows), first_rows(codes)
     if len(keys) > 2 * MAX_NGRAMS:
         kept = np.sort(np.argsort(-rows, kind="stable")[:MAX_NGRAMS])
         keys, rows, first = keys[kept], rows[kept], first[kept]
-    return Counts.among(joined.spans().copied(first), keys, rows)
+    return NgramCounts.among(joined.spans().copied(first), keys, rows)

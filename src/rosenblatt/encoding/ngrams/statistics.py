@@ -11,7 +11,7 @@ from rosenblatt.encoding.settings import CharNgrams
 from rosenblatt.pickles import fields_of
 
 if TYPE_CHECKING:
-    from rosenblatt.encoding.ngrams.counting import Counts
+    from rosenblatt.encoding.ngrams.counting import NgramCounts
 
 # Pieces make a row about seven times as long. They help most where there is little text to learn the words from.
 AUTO_SIZES, AUTO_CHARACTERS = (2, 5), 10_000_000
@@ -24,7 +24,7 @@ class TextStatistics:
 
     characters: int = 0
     waiting: Counter[str] = field(default_factory=Counter)
-    counts: "Counts | None" = None
+    counts: "NgramCounts | None" = None
     released: Counter[str] = field(default_factory=Counter)
     """The counts in a pickle of 0.1.0."""
 
@@ -43,9 +43,9 @@ class TextStatistics:
     def from_pickle(cls, stored: dict[str, Any]) -> "TextStatistics":
         statistics = cls(**fields_of(stored, cls))
         if stored.get("counts"):
-            from rosenblatt.encoding.ngrams.counting import Counts
+            from rosenblatt.encoding.ngrams.counting import NgramCounts
 
-            statistics.counts = Counts(**fields_of(stored["counts"], Counts))
+            statistics.counts = NgramCounts(**fields_of(stored["counts"], NgramCounts))
         return statistics
 
     def only(self, ngrams: list[str], pieces: int) -> "TextStatistics":
@@ -73,16 +73,16 @@ class TextStatistics:
         if later.counts or len(self.waiting) > _MOST_WAITING or sum(map(len, self.waiting)) > AUTO_CHARACTERS:
             self.counted(char_ngrams, later.counts)
 
-    def counted(self, char_ngrams: CharNgrams, further: "Counts | None" = None) -> "Counts":
+    def counted(self, char_ngrams: CharNgrams, further: "NgramCounts | None" = None) -> "NgramCounts":
         """The counts of all the cells so far."""
         waiting, self.waiting = self.waiting, Counter()
         return self._count(list(waiting), np.array(list(waiting.values())), char_ngrams, further)
 
     def _count(
-        self, texts: list[str], repeats: np.ndarray, char_ngrams: CharNgrams, further: "Counts | None" = None
-    ) -> "Counts":
-        from rosenblatt.encoding.ngrams.counting import Counts, count, total
+        self, texts: list[str], repeats: np.ndarray, char_ngrams: CharNgrams, further: "NgramCounts | None" = None
+    ) -> "NgramCounts":
+        from rosenblatt.encoding.ngrams.counting import NgramCounts, count, total
 
-        known = filter(None, [self.counts, further, Counts.of_words(self.released)])
+        known = filter(None, [self.counts, further, NgramCounts.of_words(self.released)])
         self.counts, self.released = total(chain(known, count(texts, repeats, self.sizes(char_ngrams)))), Counter()
         return self.counts

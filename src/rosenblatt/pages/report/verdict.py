@@ -25,7 +25,7 @@ _NO_PLANE = "No plane can put one point on both sides."
 
 
 @dataclass
-class Finding:
+class Answer:
     answer: str
     evidence: str
     witnesses: list[list[str]] = field(default_factory=list)  # a table, with its header
@@ -34,7 +34,7 @@ class Finding:
 
 @dataclass
 class VerdictSection:
-    findings: list[tuple[str | None, Finding]]  # each with the class that is set against the rest, if there are several
+    findings: list[tuple[str | None, Answer]]  # each with the class that is set against the rest, if there are several
     notes: list[str] = field(default_factory=list)
 
 
@@ -63,7 +63,7 @@ def verdict_section(examples: LabelledRows, place: RowNamer | None) -> VerdictSe
 
 
 def _not_checked(reason: str) -> VerdictSection:
-    return VerdictSection([(None, Finding("Not checked.", reason))])
+    return VerdictSection([(None, Answer("Not checked.", reason))])
 
 
 def _has_intercept(examples: LabelledRows) -> bool:
@@ -91,12 +91,10 @@ def _verdicts_on(examples: LabelledRows, rows: np.ndarray) -> dict[int, Separabi
     return found
 
 
-def _finding(
-    examples: LabelledRows, own: int, result: Separability | UndecidedError, place: RowNamer | None
-) -> Finding:
+def _finding(examples: LabelledRows, own: int, result: Separability | UndecidedError, place: RowNamer | None) -> Answer:
     if isinstance(result, UndecidedError):
         advice = "The full check is the command rosenblatt check, or rosenblatt.separability in Python."
-        return Finding("Not decided.", f"{result} {advice}")
+        return Answer("Not decided.", f"{result} {advice}")
     plane = "plane" if _has_intercept(examples) else "plane through the origin"
     if not result.separable:
         answer = f"No {plane} separates them."
@@ -111,7 +109,7 @@ def _finding(
             f"R = {number(result.radius, 4)} and the widest margin of any plane is γ = {number(result.margin, 4)}. "
             f"By Novikoff's theorem, the plain perceptron started from zero makes at most (R/γ)² = {written} updates."
         )
-    return Finding(f"A {plane} separates them.", evidence)
+    return Answer(f"A {plane} separates them.", evidence)
 
 
 def _reason(examples: LabelledRows, result: Separability, rows: str, point: str = "") -> str:
@@ -125,12 +123,12 @@ def _reason(examples: LabelledRows, result: Separability, rows: str, point: str 
     return f"{rows} have weights under which the two sides have the same mean{point} in {features}. {_NO_PLANE}"
 
 
-def _counted(answer: str, examples: LabelledRows, result: Separability) -> Finding:
+def _counted(answer: str, examples: LabelledRows, result: Separability) -> Answer:
     rows = f"{np.asarray(result.witness_rows).size:,} of the rows"
-    return Finding(answer, _reason(examples, result, rows), notes=["The command rosenblatt check lists such rows."])
+    return Answer(answer, _reason(examples, result, rows), notes=["The command rosenblatt check lists such rows."])
 
 
-def _witnessed(answer: str, examples: LabelledRows, own: int, result: Separability, place: RowNamer) -> Finding:
+def _witnessed(answer: str, examples: LabelledRows, own: int, result: Separability, place: RowNamer) -> Answer:
     units, rows, weights = examples.units, np.asarray(result.witness_rows), np.asarray(result.witness_weights)
     positive, point = examples.labels[rows] == own, ""
     columns, values = [], np.zeros((len(rows), 0))
@@ -142,7 +140,7 @@ def _witnessed(answer: str, examples: LabelledRows, own: int, result: Separabili
     for at in np.argsort(~positive, kind="stable")[:MAX_WITNESSES]:
         name = examples.class_names[examples.labels[rows[at]]]
         table.append([place(int(rows[at])), name, number(weights[at], 4), *map(number, values[at])])
-    found = Finding(answer, _reason(examples, result, "These rows", point), table)
+    found = Answer(answer, _reason(examples, result, "These rows", point), table)
     if len(rows) > MAX_WITNESSES:
         found.notes.append(f"The first {MAX_WITNESSES} of {counted(len(rows), 'witness row')} are shown.")
     return found

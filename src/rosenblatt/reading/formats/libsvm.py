@@ -21,7 +21,7 @@ _CLOCK = re.compile(r"\b([01]?\d|2[0-4])(:[0-5]\d){1,2}(?!\S)")
 _LABEL = re.compile(r"\s*[-+]?[\d.]*\s*")
 
 
-class Rows(NamedTuple):
+class LibsvmRows(NamedTuple):
     """A block of rows, with their indices as the file has them. A missing label is NaN."""
 
     labels: np.ndarray
@@ -58,7 +58,7 @@ def recognises(source: Source, like: Schema | None) -> bool:
     return True
 
 
-def read_rows(source: Source, size: int | None = None) -> Iterator[Rows]:
+def read_rows(source: Source, size: int | None = None) -> Iterator[LibsvmRows]:
     """The file's rows, a block at a time."""
     line = 1
     try:
@@ -72,9 +72,9 @@ def read_rows(source: Source, size: int | None = None) -> Iterator[Rows]:
         raise InputError(f"{source.name}, line {line + fault.args[0]}: {fault.args[1]}") from None
 
 
-def read_all(source: Source) -> Iterator[Rows]:
+def read_all(source: Source) -> Iterator[LibsvmRows]:
     """The file's rows as one block. Each part is copied into place while the next are parsed, and then freed."""
-    parts: list[Rows] = []
+    parts: list[LibsvmRows] = []
     chunk = _CHUNK // 4  # What the threads have once used is not given back, so they get little.
     indices, values, size = np.empty(0, np.int32), np.empty(0), 0
     for rows in read_rows(source, chunk):
@@ -85,11 +85,11 @@ def read_all(source: Source) -> Iterator[Rows]:
             room = 2 * end if size else int(1.2 * end * max(1, source.size / chunk))
             indices, values = _grown(indices, size, room), _grown(values, size, room)
         indices[size:end], values[size:end] = rows.indices, rows.values
-        parts.append(Rows(rows.labels, rows.lines, rows.starts[1:] + size, np.empty(0), np.empty(0)))
+        parts.append(LibsvmRows(rows.labels, rows.lines, rows.starts[1:] + size, np.empty(0), np.empty(0)))
         size = end
     if parts:
         labels, lines, ends = (np.concatenate([part[field] for part in parts]) for field in range(3))
-        yield Rows(labels, lines, np.concatenate([[0], ends]), indices[:size], values[:size])
+        yield LibsvmRows(labels, lines, np.concatenate([[0], ends]), indices[:size], values[:size])
 
 
 def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
@@ -98,7 +98,7 @@ def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
     return larger
 
 
-def as_matrix(rows: Rows, first_index: int, width: int) -> sparse.csr_matrix:
+def as_matrix(rows: LibsvmRows, first_index: int, width: int) -> sparse.csr_matrix:
     """The rows as a matrix, without the values whose index lies outside it. Their arrays are used up."""
     starts, indices, values = rows.starts, rows.indices, rows.values
     indices -= first_index
@@ -109,7 +109,7 @@ def as_matrix(rows: Rows, first_index: int, width: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, indices, starts), shape=(len(starts) - 1, width))
 
 
-def _parse(chunk: bytes) -> tuple[Rows, int]:
+def _parse(chunk: bytes) -> tuple[LibsvmRows, int]:
     from rosenblatt.reading.formats.libsvm_parser import BIG_INDEX, SOUND, scan
 
     if len(chunk) > limits.MAX_LINE and chunk.find(b"\n") > limits.MAX_LINE:
@@ -130,7 +130,7 @@ def _parse(chunk: bytes) -> tuple[Rows, int]:
         raise _LineError(line, f"{word} is not index:value, such as 3:0.5. Correct it, or check {argument('format')}.")
     size = starts[count]
     filled = labels[:count], lines[:count], starts[: count + 1], indices[:size], values[:size]
-    rows = Rows(*(array.copy() for array in filled))
+    rows = LibsvmRows(*(array.copy() for array in filled))
     return (rows if rising else _sorted(rows)), line
 
 
@@ -150,7 +150,7 @@ def _slow_number(word: str, is_label: bool, line: int) -> float:
     raise _LineError(line, f"the value {quoted([word])} is not a finite number. Correct it, or leave the pair out.")
 
 
-def _sorted(rows: Rows) -> Rows:
+def _sorted(rows: LibsvmRows) -> LibsvmRows:
     row_of = np.repeat(np.arange(len(rows.labels)), np.diff(rows.starts))
     keys = row_of * (limits.MAX_INDEX + 1) + rows.indices
     order = np.argsort(keys)
