@@ -271,7 +271,7 @@ def test_a_rare_class_with_every_kind_of_feature_has_the_terminals_figures(run, 
     closed = opened + pd.to_timedelta(random.exponential(9, count), unit="D")
     dates = {"opened": opened.strftime("%Y-%m-%d %H:%M"), "closed": closed.strftime("%Y-%m-%d")}
     pd.DataFrame(dates | {"amount": amount, "u": u, "v": v, "y": y}).to_csv("deals.csv", index=False)
-    options = "--time opened --pairs u*v --knots 4 --epochs 3 --threshold recall=0.8 --predictions held.csv"
+    options = "--time opened --pairs u*v --knots 4 --tails log --epochs 3 --threshold recall=0.8 --predictions held.csv"
     result = run("train", "deals.csv", *options.split(), "--report", "a.html", "-o", "m.npz", "--json").json
     page, held = open_page(tmp_path / "a.html", viewport={"width": 320, "height": 640}), result["held_out"]
     assert page.inner_text("#accuracy .answer").startswith(
