@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.training.epochs import Rule, advance
 from rosenblatt.training.keeping.weights import Weights
-from rosenblatt.training.ops.rows import Gram, Matrix, as_rows, new_scores
+from rosenblatt.training.ops.rows import Gram, Matrix, as_rows
 from rosenblatt.training.penalty import penalised_updates
 from rosenblatt.training.random_rule import random_updates
 from rosenblatt.training.rules import Binary, Joint, OneAgainstRest
@@ -38,7 +38,7 @@ class Recipe(NamedTuple):
     penalty: tuple[float, float] | None = None  # the factors of the L1 and the L2 term
 
     def rule(self, planes: int) -> Binary | OneAgainstRest | Joint:
-        return (Joint if self.joint else Binary if planes == 1 else OneAgainstRest)(new_scores(planes))
+        return (Joint if self.joint else Binary if planes == 1 else OneAgainstRest)(np.empty(planes))
 
 
 class Run:

@@ -5,7 +5,7 @@ from math import isfinite
 import numpy as np
 
 from rosenblatt.compiled import compiled
-from rosenblatt.training.ops.rows import Matrix, Rows, as_rows, dot, dots, new_scores
+from rosenblatt.training.ops.rows import Matrix, Rows, as_rows, dot, dots
 
 _NO_SCORES = np.empty((0, 0))
 
@@ -32,7 +32,7 @@ def _score(X: Matrix, coef: np.ndarray, intercept: np.ndarray, scores: np.ndarra
         coef = np.ascontiguousarray(coef)
     elif X.nnz >= X.shape[1]:  # Enough values to repay a copy, if it takes one: see `new_weights`.
         coef = np.asfortranarray(coef)
-    return labels if _score_planes(rows, coef, intercept, new_scores(len(coef)), scores, labels) else None
+    return labels if _score_planes(rows, coef, intercept, np.empty(len(coef)), scores, labels) else None
 
 
 @compiled

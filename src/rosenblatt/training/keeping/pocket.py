@@ -12,7 +12,7 @@ from numba import int64
 from rosenblatt.compiled import compiled
 from rosenblatt.training.keeping.replay import Replay, apply_update
 from rosenblatt.training.ops.dispatch import by_first_argument
-from rosenblatt.training.ops.rows import Rows, dot, dots, new_scores
+from rosenblatt.training.ops.rows import Rows, dot, dots
 from rosenblatt.training.rules import Binary, Joint, best_rival, row_weight
 from rosenblatt.training.run import WORK_PER_CALL, Run
 from rosenblatt.training.state import NO_LIMIT, NO_RIVAL, UPDATE, Examples
@@ -34,7 +34,7 @@ class Pocket:
         self._examples, self._source, self._path, self._kept = examples, source, path, path.copy()
         self._weights, self._intercept = np.array(run.weights.coef, order="C"), run.weights.intercept.copy()
         self._planes, self._joint = run.weights.planes, run.recipe.joint
-        self._rule = (Joint if self._joint else Binary)(new_scores(len(self._planes)))
+        self._rule = (Joint if self._joint else Binary)(np.empty(len(self._planes)))
         self._pockets = np.array([(-1, -1, np.inf)] * len(run.counters), _POCKET)
         self._piece = most or max(1, WORK_PER_CALL // (work * (len(self._planes) if self._joint else 1)))
 

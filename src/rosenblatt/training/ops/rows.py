@@ -16,7 +16,7 @@ from numba.extending import overload
 
 from rosenblatt.compiled import inner
 from rosenblatt.training.ops.dispatch import INLINED, by_first_argument
-from rosenblatt.training.ops.simd import LANES, dense_add, dense_dots, prefetch, sparse_dots
+from rosenblatt.training.ops.simd import dense_add, dense_dots, prefetch
 
 _CACHED_WEIGHTS = 2**16  # So few stay in the cache, and need no prefetching.
 
@@ -54,11 +54,6 @@ def read_only(array: np.ndarray) -> np.ndarray:
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
-
-
-def new_scores(planes: int) -> np.ndarray:
-    """Room for the result of `dots`, which may write a whole vector past the last plane."""
-    return np.empty(planes + LANES)
 
 
 _one_dot, _five_dots = dense_dots(1), dense_dots(5)
@@ -135,12 +130,38 @@ def _choose_layout(X: object, i: object, W: types.Array, scores: object, ahead: 
 
 
 def _csr_dots_by_feature(X: Csr, i: int, W: np.ndarray, scores: np.ndarray, ahead: int) -> None:
+    """A feature's weights lie side by side, so LLVM serves several planes with each instruction.
+
+    Four entries share one load and store of the sums. The weights of the row `ahead` are asked for at the same pace:
+    all at once, they would fill the queue for memory, and nothing would be computed while it drained.
+    """
+    planes, precise = range(uintp(len(W))), W.dtype.type
     coming, end = intp(X.indptr[ahead]), intp(X.indptr[ahead + 1])
     _fetch(X, coming, end)
     if W.size <= _CACHED_WEIGHTS:
         end = coming
-    for k in range(0, len(W), LANES):
-        sparse_dots(X.data, X.indices, X.indptr[i], X.indptr[i + 1], coming, end, W, k, scores)
+    for k in planes:
+        scores[k] = 0
+    start, stop = intp(X.indptr[i]), intp(X.indptr[i + 1])
+    for entry in range(start, stop - 3, 4):
+        for later in range(coming, min(coming + 4, end)):
+            first = intp(X.indices[uintp(later)]) * len(W)
+            prefetch(W, first, first + len(W))
+        coming += 4
+        (a, x_a), (b, x_b) = _entry(X, entry, W), _entry(X, entry + 1, W)
+        (c, x_c), (d, x_d) = _entry(X, entry + 2, W), _entry(X, entry + 3, W)
+        for k in planes:
+            scores[k] = precise(scores[k]) + x_a * W[k, a] + x_b * W[k, b] + x_c * W[k, c] + x_d * W[k, d]
+    for entry in range(stop - (stop - start) % 4, stop):
+        a, x_a = _entry(X, entry, W)
+        for k in planes:
+            scores[k] = precise(scores[k]) + x_a * W[k, a]
+
+
+@inner
+def _entry(X: Csr, entry: int, W: np.ndarray) -> tuple[int, float]:
+    """Its feature, and its value in the precision of the weights."""
+    return uintp(X.indices[uintp(entry)]), W.dtype.type(X.data[uintp(entry)])
 
 
 def _csr_add(X: Csr, i: int, W: np.ndarray, k: int, step: float) -> None:

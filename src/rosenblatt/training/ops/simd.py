@@ -1,4 +1,4 @@
-"""Vector instructions for the row operations, with the order of every sum written out.
+"""Vector instructions for the operations on dense rows, with the order of every sum written out.
 
 A dense row of fewer than 16 values, and any sparse row, is summed from left to right. A longer dense row is summed in
 16 lanes, which are then folded in halves. No multiplication is fused with an addition. So the bits of a score do not
@@ -80,9 +80,9 @@ class _Emitter:
     def pick(self, vector: ir.Value, lanes: Sequence[int]) -> ir.Value:
         return self.builder.shuffle_vector(vector, vector, ir.VectorType(_LANE, len(lanes))(list(lanes)))
 
-    def lanes_where(self, comparison: str, bound: ir.Value) -> ir.Value:
+    def lanes_from(self, first: ir.Value) -> ir.Value:
         numbers = ir.VectorType(_LANE, LANES)(list(range(LANES)))
-        return self.builder.icmp_signed(comparison, numbers, self.spread(self.builder.trunc(bound, _LANE)))
+        return self.builder.icmp_signed(">=", numbers, self.spread(self.builder.trunc(first, _LANE)))
 
     def fold(self, vector: ir.Value) -> ir.Value:
         while (half := vector.type.count // 2) > 0:
@@ -160,7 +160,7 @@ def dense_dots(count: int) -> Callable[..., tuple[float, ...]]:
                 out.loop(_INT(0), last, LANES, lambda j: multiply(totals, j, LANES))
                 # The last load ends with the row, and the lanes that it reads a second time count as zero.
                 repeated = builder.and_(builder.neg(width), _INT(LANES - 1))
-                multiply(totals, last, LANES, out.lanes_where(">=", repeated))
+                multiply(totals, last, LANES, out.lanes_from(repeated))
                 out.prefetch(coming, builder.sub(width, _INT(1)))
                 for total, result in zip(totals, results, strict=True):
                     builder.store(out.fold(builder.load(total, typ=zero.type)), result)
@@ -204,62 +204,6 @@ def dense_add(
 
     assert X.layout == W.layout == "C"
     return types.void(X, i, W, k, types.float64), emit
-
-
-@intrinsic
-def sparse_dots(
-    _: object,
-    data: types.Array,
-    indices: types.Array,
-    start: types.Number,
-    stop: types.Number,
-    coming: types.Number,
-    end: types.Number,
-    W: types.Array,
-    k: types.Number,
-    scores: types.Array,
-) -> Intrinsic:
-    """scores[k:k + 16] = W[k:k + 16] · row, for weights in Fortran order: one load serves a feature in every plane.
-
-    The row has the entries from start to stop. Meanwhile the weights of those from coming to end are prefetched, one
-    entry for each: all at once, they would fill the queue for memory, and nothing would be computed while it drained.
-    """
-
-    def emit(context: Context, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]) -> None:
-        out = _Emitter(context, builder, signature, values)
-        data, indices, start, stop, coming, end, W, k, scores = out.arguments
-        zero = ir.VectorType(W.element, LANES)([0.0] * LANES)
-        lanes = builder.sub(W.shape[0], k)
-        present = out.lanes_where("<", lanes)
-        masked_load = f"llvm.masked.load.v{LANES}f{8 * W.itemsize}.p0"
-        total = out.variable(zero)
-
-        last_lane = builder.sub(lanes, _INT(1))
-        last_lane = builder.select(builder.icmp_signed("<", lanes, _INT(LANES)), last_lane, _INT(LANES - 1))
-        shift = builder.sub(coming, start)
-
-        def weights_of(entry: ir.Value) -> ir.Value:
-            return builder.add(builder.mul(builder.sext(out.load(indices, entry, 1), _INT), W.shape[0]), k)
-
-        def fetch(entry: ir.Value) -> None:
-            offset = weights_of(entry)
-            for lane in (_INT(0), builder.lshr(last_lane, _INT(1)), last_lane):  # They lie in three lines at most.
-                out.prefetch(W, builder.add(offset, lane))
-
-        def multiply(entry: ir.Value) -> None:
-            later = builder.add(entry, shift)
-            with builder.if_then(builder.icmp_signed("<", later, end)):
-                fetch(later)
-            address = out.address(W, weights_of(entry))
-            w = out.call(masked_load, zero.type, address, _LANE(W.itemsize), present, zero)
-            out.accumulate(total, builder.fmul(out.spread(out.load(data, entry, 1, W.element)), w))
-
-        out.loop(start, stop, 1, multiply)
-        out.loop(builder.add(stop, shift), end, 1, fetch)
-        out.store(out.convert(builder.load(total, typ=zero.type), _lanes_of(scores.element, LANES)), scores, k)
-
-    assert W.layout == "F"
-    return types.void(data, indices, start, stop, coming, end, W, k, scores), emit
 
 
 @intrinsic
