@@ -4,6 +4,7 @@ Labels become class numbers in pieces, so that no more than the numbers is held 
 """
 
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -91,7 +92,7 @@ def class_numbers(y: np.ndarray, classes: np.ndarray, advice: str = "") -> np.nd
             found = piece == classes[1] if len(classes) == 2 else np.searchsorted(classes[:-1], piece)
             found = np.where(classes.take(found) == piece, found, -1)
         else:
-            found = np.array([lookup.get(label, -1) for label in piece.tolist()])
+            found = np.fromiter(map(lookup.get, piece.tolist(), repeat(-1)), np.int32, len(piece))
         if found.min() < 0:
             strangers = sorted_labels(piece[found < 0])
             which = "s {}, which are" if len(strangers) > 1 else " {}, which is"

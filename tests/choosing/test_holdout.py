@@ -194,10 +194,13 @@ def test_a_column_of_zeros(option, message):
 
 @pytest.mark.parametrize("options", [{}, {"penalty": "l1"}, {"multiclass": "ovr", "trace": True}, {"update": "random"}])
 @pytest.mark.parametrize("source", ["example:wine", "example:breast-cancer"])
-def test_a_head_start_on_a_second_thread_changes_nothing(source, options, monkeypatch):
-    monkeypatch.setattr(sample, "MOST_ROWS", 140)
+@pytest.mark.parametrize("sample_rows", [140, 1000])
+def test_a_head_start_on_a_second_thread_changes_nothing(source, options, sample_rows, monkeypatch):
+    monkeypatch.setattr(sample, "MOST_ROWS", sample_rows)
+    monkeypatch.setattr("rosenblatt.choosing.search.usual_threads", lambda: 1)
     plain = train(source, **options)
-    monkeypatch.setattr("rosenblatt.choosing.finishing._LONG_EPOCH", 0)
+    monkeypatch.setattr("rosenblatt.choosing.search.usual_threads", lambda: 2)
+    monkeypatch.setattr("rosenblatt.choosing.search._WORTH_THREADS", 0)
     early = train(source, **options)
     assert early.to_dict() == plain.to_dict()
     assert_array_equal(early.model[1].coef_, plain.model[1].coef_)

@@ -10,7 +10,6 @@ from rosenblatt.choosing.calibration import calibrate
 from rosenblatt.choosing.decisions import decided
 from rosenblatt.choosing.epochs import Curve, epochs_for
 from rosenblatt.choosing.held_out import HeldOut
-from rosenblatt.choosing.request import Request
 from rosenblatt.choosing.rows import Rows, Totals
 from rosenblatt.choosing.search import curve_of, is_dual, most_work
 from rosenblatt.choosing.selection import Figure, Selection, Tried
@@ -19,9 +18,6 @@ from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.fitting.statistics import Block
 from rosenblatt.threads import in_threads
 from rosenblatt.training.progress import stage
-
-_LONG_EPOCH = 1e7  # multiplications, from which a second thread pays
-_MOST_WEIGHTS = 6e6  # of a fit that runs beside another
 
 
 @dataclass
@@ -41,9 +37,8 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
     rows = all_rows or search.rows(options)
     arguments, totals = request.arguments_for(options, rows), rows.totals
     chooses, work = request.may_choose("epochs", totals), totals.work(is_dual(options, request))
-    side_by_side = rows.trains_side_by_side and work >= _LONG_EPOCH and "kernel" not in arguments
-    side_by_side &= len(rows.classes) * selection.encoding.n_features <= _MOST_WEIGHTS
-    trainer, curve = rows.trainer(arguments, request.start), None
+    side_by_side = search.has_spare_thread(options, rows)
+    trainer, curve = search.trainer(options, rows), None
     if all_rows is None:
         curve = search.best().curve if search.attempts else None
     elif request.calibrates and (curve := curve_of(options, rows, request)):
@@ -67,10 +62,9 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
 
     if curve and measures:
         chosen.trial = curve.trials.dual
-        figures = [Figure(selection.split, _figure(curve, totals, request) if all_rows else search.figure())]
-        figures += selection.others + [
-            Figure(stricter.FILE_ORDER, _figure(each, totals, request)) for each in in_file_order
-        ]
+        figures = [Figure(selection.split, search.figure(totals, curve if all_rows else None))]
+        figures += selection.others
+        figures += [Figure(stricter.FILE_ORDER, search.figure(totals, each)) for each in in_file_order]
         chosen.figures = [Figure(split, _as_given_by(chosen.classifier, held)) for split, held in figures]
     if request.tune and search.attempts:
         chosen.tried = selection.tried(epochs)
@@ -105,10 +99,6 @@ def _calibrated(classifier: Classifier, curve: Curve | None, totals: Totals, sel
         if name not in dropped and (name != "offsets_" or value is not None)
     }
     return Classifier({**classifier.arguments, "probability": request.probabilities}, attributes)
-
-
-def _figure(curve: Curve, totals: Totals, request: Request) -> HeldOut:
-    return HeldOut.of(lambda _: curve, request.decision, totals.shares, request.moves_intercept(totals))
 
 
 def _as_given_by(classifier: Classifier, held: HeldOut) -> HeldOut:

@@ -10,15 +10,17 @@ import numpy as np
 from rosenblatt.choosing.epochs import EVERY_ROW, Curve, Part, excess
 from rosenblatt.choosing.held_out import HeldOut
 from rosenblatt.choosing.request import Request
-from rosenblatt.choosing.rows import Rows, RowsInMemory
+from rosenblatt.choosing.rows import Rows, RowsInMemory, Totals
 from rosenblatt.choosing.sample import Options, Sample
 from rosenblatt.choosing.splits import Keys
-from rosenblatt.threads import in_threads
+from rosenblatt.choosing.trials import Trainer
+from rosenblatt.threads import in_threads, usual_threads
 from rosenblatt.training.progress import stage
 
 MOST_WORK = 3e10  # of the trials of a candidate in dual form, in multiplications
 _USUAL_WORK = 1e8  # in primal form
 _WORTH_THREADS = 1e6  # multiplications in an epoch
+_MOST_WEIGHTS = 6e6  # of a fit that runs beside another
 _LEAST_GAIN = 0.005  # of the log loss
 
 
@@ -43,6 +45,8 @@ class Search:
     attempts: list[Attempt] = field(default_factory=list)
     screened: list[Attempt] = field(default_factory=list)
     """Those that lost on a part of the sample."""
+    head_start: tuple[Options, Trainer] | None = None
+    """The first candidate on all the rows, trained beside its trials in case it wins."""
 
     def rows(self, options: Options) -> RowsInMemory:
         rows = self.sample.rows(options, self.keys)
@@ -69,12 +73,30 @@ class Search:
         curve = curve_of(candidate.options, rows, self.request)
         if curve is None:
             return None
-        chooses, dual = self.request.may_choose("epochs", rows.totals), is_dual(candidate.options, self.request)
-        return Attempt(
-            candidate,
-            curve.follow(chooses, rows.totals.work(dual), most_work(candidate.options, self.request)),
-            rows.totals.rows,
+        options, request, meanwhile = candidate.options, self.request, None
+        is_first = self.sample.is_all and self.part is None and not self.attempts
+        if is_first and self.has_spare_thread(options, rows) and not request.arguments["trace"]:
+            self.head_start = options, self.trainer(options, rows)
+            meanwhile = self.head_start[1].train_to
+        chooses, work = request.may_choose("epochs", rows.totals), rows.totals.work(is_dual(options, request))
+        return Attempt(candidate, curve.follow(chooses, work, most_work(options, request), meanwhile), rows.totals.rows)
+
+    def has_spare_thread(self, options: Options, rows: Rows) -> bool:
+        """Whether a fit on all these rows may run beside another, and would gain by it."""
+        return (
+            usual_threads() > 1
+            and rows.trains_side_by_side
+            and not is_dual(options, self.request)
+            and rows.totals.work() >= _WORTH_THREADS
+            and len(rows.classes) * self.sample.encoding(options).n_features <= _MOST_WEIGHTS
         )
+
+    def trainer(self, options: Options, rows: Rows) -> Trainer:
+        """A fit on all the rows. It takes over the head start, if this candidate has it."""
+        begun, self.head_start = self.head_start, None
+        if begun and begun[0] == options:
+            return begun[1]
+        return rows.trainer(self.request.arguments_for(options, rows), self.request.start)
 
     def screen(self, candidates: Sequence[Candidate], most_rows: int) -> None:
         """`attempt` for slow candidates. They first meet the best on a few rows that are not held out."""
@@ -100,11 +122,10 @@ class Search:
                 winner = other
         return winner
 
-    def figure(self) -> HeldOut:
-        totals, request = self.rows({}).totals, self.request
-        return HeldOut.of(
-            lambda rows: self.best(rows).curve, request.decision, totals.shares, request.moves_intercept(totals)
-        )
+    def figure(self, totals: Totals, curve: Curve | None = None) -> HeldOut:
+        """Of this curve, or else of the choice among the attempts."""
+        moves = self.request.moves_intercept(totals)
+        return HeldOut.of(lambda rows: curve or self.best(rows).curve, self.request.decision, totals.shares, moves)
 
 
 def most_work(options: Options, request: Request) -> float:

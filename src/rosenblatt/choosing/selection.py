@@ -68,7 +68,7 @@ def select(sample: Sample, request: Request) -> Selection:
     ):
         # Codes start as categories: a split that hides their values from training cannot tell what they are worth.
         first = {name: value for name, value in search.best().candidate.options.items() if name == "categories"}
-        others = [Figure(split, search.figure())]
+        others = [Figure(split, search.figure(search.rows({}).totals))]
         split, search = worse, candidates.run(Search(sample, request, worse.keys_of(sample)), first)
     winner = search.best().candidate if search.attempts else candidates.with_margin(search, {})
     return Selection(search, split, winner.options, others)

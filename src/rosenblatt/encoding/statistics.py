@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rosenblatt.encoding.date_statistics import DateStatistics
 from rosenblatt.encoding.frames import Column, doubtful
@@ -48,16 +47,6 @@ def _among_smallest(numbers: np.ndarray, scope: Scope) -> np.ndarray:
     return numbers if ceiling == math.inf else numbers[numbers <= ceiling]
 
 
-def _counted(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct numbers in rising order, and how often each occurs. Where they repeat, hashing beats sorting."""
-    some = numbers[:: len(numbers) // 4000 + 1]
-    if len(numbers) < 10 * len(some) or len(np.unique(some)) > 0.98 * len(some):
-        return np.unique(numbers, return_counts=True)
-    codes, values = pd.factorize(numbers, size_hint=len(some))
-    order = np.argsort(values)
-    return values[order], np.bincount(codes)[order]
-
-
 @dataclass(frozen=True)
 class NumberStatistics:
     """The count, mean, spread and range of numbers, and how often each of the smallest occurs."""
@@ -77,18 +66,21 @@ class NumberStatistics:
     @classmethod
     def of(cls, numbers: np.ndarray, scope: Scope) -> "NumberStatistics":
         """The statistics of finite numbers and NaNs."""
-        numbers = numbers[~np.isnan(numbers)]
+        if (gaps := np.isnan(numbers)).any():
+            numbers = numbers[~gaps]
         if not len(numbers):
             return cls()
         low, high, room = float(numbers.min()), float(numbers.max()), scope.room
         # Dividing by a power of two is exact, and keeps the squares from overflowing or vanishing.
         unit = math.ldexp(1, math.frexp(max(-low, high))[1] - 1)
         small = numbers / unit
-        mean, deviation = (low, 0.0) if low == high else (float(small.mean()) * unit, float(small.std()) * unit)
-        whole, rising = bool((numbers == np.floor(numbers)).all()), bool((numbers[1:] > numbers[:-1]).all())
-        values, counts = _counted(numbers if scope.bends else _among_smallest(numbers, scope))
+        small -= (centre := float(small.mean()))
+        spread = math.sqrt(np.square(small, out=small).mean())
+        mean, deviation = (low, 0.0) if low == high else (centre * unit, spread * unit)
+        whole, rising = bool((numbers == np.floor(numbers, out=small)).all()), bool((numbers[1:] > numbers[:-1]).all())
+        values, counts = np.unique(numbers if scope.bends else _among_smallest(numbers, scope), return_counts=True)
         histogram = Histogram.of(values, counts, room) if scope.bends else Histogram()
-        smallest, non_zero = (values[:room].copy(), counts[:room].copy()), int(np.count_nonzero(numbers))
+        smallest, non_zero = (values[:room].copy(), counts[:room].copy()), int(np.count_nonzero(numbers != 0))
         return cls(len(numbers), mean, deviation, low, high, whole, rising, *smallest, histogram, non_zero)
 
     def is_constant(self) -> bool:

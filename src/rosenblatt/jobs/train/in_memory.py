@@ -60,6 +60,7 @@ def fit(dataset: Dataset, setup: Setup) -> Fitted:
         block, chosen = selection.search.rows(selection.options).block, finish(selection)
     else:
         stage("Encoding")
+        sample.forget(selection.options)
         features = encoding.features(table, quiet=True)
         block = Block(features, class_numbers(dataset.y, sample.classes), sampling.weights_of(dataset))
         del table
