@@ -12,7 +12,7 @@ from rosenblatt.threads import in_threads
 from rosenblatt.wording import and_more, counted, inert, quoted
 
 Tiles = Callable[[slice], list[np.ndarray]]  # For some rows, a plan's part of each array, transposed.
-_STEPS_FOR_THREADS = 16
+_STEPS_FOR_THREADS = 4
 _STEP = 2**17  # Values handled at a time, so that no temporary array is as large as the data.
 _COLUMNS = 16  # written at a time
 

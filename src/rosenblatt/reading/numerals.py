@@ -127,7 +127,7 @@ def distinct(cells: np.ndarray) -> Coded:
 
 def first_rows(codes: np.ndarray) -> np.ndarray:
     """The row in which each code of `distinct` first occurs."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    return np.maximum.accumulate(codes).searchsorted(np.arange(codes.max(initial=-1) + 1))
 
 
 def decimal_mark(columns: Iterable[np.ndarray], place: Callable[[int], str]) -> str | None:

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from rosenblatt.compiled import compiled
 from rosenblatt.encoding.category import CategoryPlan
 from rosenblatt.matrix_checks import Matrix
 from rosenblatt.model.explaining.ranking import Ranking
 from rosenblatt.model.explaining.terms import row_blocks
 from rosenblatt.model.explaining.weights import contrasts, plans_of, spans, term_names
+from rosenblatt.training.ops.rows import Csr, as_rows
 
 if TYPE_CHECKING:
     from rosenblatt.model.model import Model
@@ -35,21 +37,45 @@ def deviations(model: "Model", blocks: Iterable[Matrix]) -> np.ndarray:
     # Where a row has at most one of a column's features, their own sums say all. Other columns must be scored.
     scored = [span for plan, span in spans(model) if plan.width > 1 and not isinstance(plan, CategoryPlan)]
     count, sums, squares, scored_squares = 0, np.zeros(len(weights)), np.zeros(len(weights)), np.zeros(len(scored))
+    span_of = np.full(len(weights), -1, np.int32)
+    for number, span in enumerate(scored):
+        span_of[span] = number
     for block in blocks:
+        count += block.shape[0]
+        if sparse.issparse(block):
+            _add_sparse(as_rows(block), weights, span_of, np.zeros(weights.shape[1]), sums, squares, scored_squares)
+            continue
         for rows in row_blocks(block, weights.shape[1]):
             part = block[rows].astype(np.float64, copy=False)
-            count += part.shape[0]
-            if sparse.issparse(part):
-                np.add.at(sums, part.indices, part.data)
-                np.add.at(squares, part.indices, part.data**2)
-                part = part.tocsc() if len(scored) > 4 else part
-            else:
-                sums += part.sum(axis=0)
-                squares += np.einsum("ij,ij->j", part, part)
+            sums += part.sum(axis=0)
+            squares += np.einsum("ij,ij->j", part, part)
             scored_squares += [np.square(part[:, span] @ weights[span]).sum() for span in scored]
     known = dict(zip([span.start for span in scored], (scored_squares / max(count, 1)).tolist(), strict=True))
     variances = _variances(model, weights, sums / max(count, 1), squares / max(count, 1), known)
     return np.sqrt(np.nan_to_num(variances).clip(0))
+
+
+@compiled
+def _add_sparse(
+    X: Csr, weights: np.ndarray, span_of: np.ndarray, term: np.ndarray,
+    sums: np.ndarray, squares: np.ndarray, scored_squares: np.ndarray,
+) -> None:  # fmt: skip
+    """The sums of `deviations` in one pass. In an encoded row, the entries of a column lie together."""
+    for i in range(len(X.indptr) - 1):
+        end = X.indptr[i + 1]
+        for entry in range(X.indptr[i], end):
+            j, value = X.indices[entry], np.float64(X.data[entry])
+            sums[j] += value
+            squares[j] += value * value
+            span = span_of[j]
+            if span < 0:
+                continue
+            for k in range(len(term)):
+                term[k] += value * weights[j, k]
+            if entry + 1 == end or span_of[X.indices[entry + 1]] != span:
+                for k in range(len(term)):
+                    scored_squares[span] += term[k] * term[k]
+                    term[k] = 0
 
 
 def _variances(
