@@ -142,7 +142,8 @@ class BuiltInFeatures:
 
     @cached_property
     def _table(self) -> np.ndarray:
-        return lookup.new_table(self.origins, self._hashed(self.tokens)[1], self._templates, len(self))
+        """At most a third full: many keys of new text are not in it, and the search for one ends at a free slot."""
+        return lookup.new_table(self.origins, self._hashed(self.tokens)[1], self._templates, 3 * len(self) // 2)
 
     def _words(self, sentences: Sentences[Token], known: list[Token]) -> tuple[list[Token], Words, np.ndarray]:
         """The distinct tokens, after the known ones; the words; and the hashes of their views."""
@@ -153,8 +154,8 @@ class BuiltInFeatures:
         return distinct, Words(sentences, lower, numbered), hashes
 
     def _hashed(self, tokens: list[Token]) -> tuple[list[str], np.ndarray]:
-        """Each token's word in lower case, and the hashes of its views, below those of the edge."""
-        hashes = np.zeros((len(tokens) + 1, self._width), np.uint64)
+        """Each token's word in lower case, and the hashes of its views, after those of the edge."""
+        hashes = np.zeros((self._width, len(tokens) + 1), np.uint64)
         lower, forms = self._forms_of(tokens)
         for form, views in self._views.items():
             lookup.hash_views(*forms[form], views, hashes)

@@ -25,7 +25,7 @@ class Templates(NamedTuple):
 
     sizes: np.ndarray
     rows: np.ndarray  # of `Text.numbers`
-    views: np.ndarray  # for row 0, the column of `Text.hashes`
+    views: np.ndarray  # for row 0, the row of `Text.hashes`
     offsets: np.ndarray
 
     @classmethod
@@ -37,7 +37,7 @@ class Text(NamedTuple):
     """Sentences, with REACH edges around each."""
 
     numbers: np.ndarray  # Row 0 has each token's number among the distinct ones, from 1. The others have its notes.
-    hashes: np.ndarray  # for each distinct token and each view
+    hashes: np.ndarray  # for each view and each distinct token
 
 
 class Scratch(NamedTuple):
@@ -78,7 +78,7 @@ def hash_views(codes: np.ndarray, bounds: np.ndarray, views: np.ndarray, hashes:
             value = START
             for j in range(first, min(stop, start + letters) if letters > 0 else stop):
                 value = mix(value, codes[j])
-            hashes[token + 1, view] = value
+            hashes[view, token + 1] = value
 
 
 def scratch_for(text: Text, templates: int) -> Scratch:
@@ -95,8 +95,7 @@ def find(text: Text, templates: Templates, chosen: np.ndarray, table: np.ndarray
         for at in range(len(chosen)):
             _keys_of(text, start, size, templates, chosen[at], table, keys)
             for k in range(size):
-                slot = slot_of(table, keys[k])
-                found[at, k] = int32(table[slot + ONE]) if table[slot] else -1
+                found[at, k] = int32(table[slot_of(table, keys[k]) + ONE]) - 1
         t = _by_token(text, start, size, found, x, t)
 
 
@@ -124,18 +123,21 @@ def learn(
             for k in range(size):
                 slot = slot_of(table, keys[k])
                 if not table[slot] and text.numbers[0, start + k] != EDGE:
-                    table[slot], table[slot + ONE], origins[known, 0] = keys[k], known, template
+                    table[slot], table[slot + ONE], origins[known, 0] = keys[k], known + 1, template
                     for part in range(templates.sizes[template]):
                         row, offset = templates.rows[template, part], templates.offsets[template, part]
                         origins[known, 1 + part] = text.numbers[row, start + k + offset]
                     known += 1
-                found[template, k] = table[slot + ONE]
+                found[template, k] = int32(table[slot + ONE]) - 1
         at[0], at[1], at[2] = start + size, _by_token(text, start, size, found, x, at[1]), known
     return True
 
 
 def new_table(origins: np.ndarray, hashes: np.ndarray, templates: Templates, room: int) -> np.ndarray:
-    """The number of each of these features by its key, with room for `room` of them."""
+    """These features by their keys, with room for `room` of them.
+
+    It holds 1 more than a feature's number, so that a free slot reads as -1 with no branch to mispredict.
+    """
     table = empty_table(room)
     _enter(origins, hashes, templates, table)
     return table
@@ -150,7 +152,7 @@ def _enter(origins: np.ndarray, hashes: np.ndarray, templates: Templates, table:
             row, view = templates.rows[template, part], templates.views[template, part]
             key = mix(key, _value(origins[feature, 1 + part], row, hashes, view))
         slot = slot_of(table, key | ONE)
-        table[slot], table[slot + ONE] = key | ONE, feature
+        table[slot], table[slot + ONE] = key | ONE, feature + 1
 
 
 @inner
@@ -174,7 +176,7 @@ def _keys_of(
 @inner
 def _value(number: int, row: int, hashes: np.ndarray, view: int) -> np.uint64:
     """What a part adds to a key: a note as it is, and of a token the hash of a view."""
-    return uint64(number) if row else hashes[uintp(number), uintp(view)]
+    return uint64(number) if row else hashes[uintp(view), uintp(number)]
 
 
 @inner
