@@ -16,7 +16,16 @@ import numpy as np
 
 from rosenblatt.compiled import compiled, inner
 from rosenblatt.sequence.viterbi import best_path
-from rosenblatt.sequence.weights import TagWeights, Tokens, add, add_scores, add_transition, has_room
+from rosenblatt.sequence.weights import (
+    TagWeights,
+    Tokens,
+    add,
+    add_scores,
+    add_transition,
+    has_room,
+    prefetch_lags,
+    prefetch_sentence,
+)
 from rosenblatt.training.ops.generator import shuffle, uniform
 
 CURSOR = np.dtype([("clock", "i8"), ("updates", "i8"), ("generator", "u8")])
@@ -72,6 +81,7 @@ def visit(
         known = examples.tags[examples.bounds[i] : examples.bounds[i + 1]]
         length, true = len(known), whole[: len(known)]
         take_sentence(examples.tokens, examples.bounds[i], length, settings.dropout, at, x)
+        prefetch_sentence(x, length, w)
         complete(x, known, w, scores, true)
 
         scores[:length] = 0.0
@@ -108,6 +118,7 @@ def move(
     for t in range(len(true) + 1):
         true_tag, best_tag = (true[t], best[t]) if t < len(true) else (edge, edge)
         if true_tag != best_tag:
+            prefetch_lags(x, t, w)
             for j in range(x.starts[t], x.starts[t + 1]):
                 value = step * x.values[j] if len(x.values) else step
                 add(w, x.features[j], true_tag, value, clock)

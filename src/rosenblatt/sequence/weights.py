@@ -102,11 +102,8 @@ def add_scores(x: Tokens, first: int, length: int, last: int, w: TagWeights, sco
     for t in range(length):
         for j in range(x.starts[first + t], x.starts[first + t + 1]):
             far = 2 * x.features[uintp(min(j + 2 * _AHEAD, end))]
-            near = w.rows[uintp(x.features[uintp(min(j + _AHEAD, end))]), 0]
             prefetch(w.rows, far, far + 1)
-            prefetch(w.coef, near, near + 1)
-            prefetch(w.coef, near + 16, near + 17)
-            prefetch(w.tags, near, near + 1)
+            _prefetch_weights(w, x.features[uintp(min(j + _AHEAD, end))])
 
             feature, value = uintp(x.features[uintp(j)]), x.values[uintp(j)] if len(x.values) else 1.0
             slot, count = w.rows[feature, 0], w.rows[feature, 1]
@@ -116,6 +113,32 @@ def add_scores(x: Tokens, first: int, length: int, last: int, w: TagWeights, sco
             else:
                 for k in range(count):
                     scores[uintp(t), uintp(w.tags[uintp(slot + k)])] += value * w.coef[uintp(slot + k)]
+
+
+@inner
+def prefetch_sentence(x: Tokens, length: int, w: TagWeights) -> None:
+    """`add_scores` fetches ahead, which leaves out the first weights of a sentence that it is given alone."""
+    for j in range(x.starts[length]):
+        row = 2 * x.features[uintp(j)]
+        prefetch(w.rows, row, row + 1)
+    for j in range(min(_AHEAD, x.starts[length])):
+        _prefetch_weights(w, x.features[uintp(j)])
+
+
+@inner
+def prefetch_lags(x: Tokens, t: int, w: TagWeights) -> None:
+    """Scoring token t has brought into the cache all that its update needs, but for these."""
+    for j in range(x.starts[t], x.starts[t + 1]):
+        first, count = w.rows[x.features[j], 0], w.rows[x.features[j], 1]
+        prefetch(w.lag, first, first + count + 1)
+
+
+@inner
+def _prefetch_weights(w: TagWeights, feature: int) -> None:
+    first = w.rows[uintp(feature), 0]
+    prefetch(w.coef, first, first + 1)
+    prefetch(w.coef, first + 16, first + 17)
+    prefetch(w.tags, first, first + 1)
 
 
 @inner
