@@ -1,3 +1,5 @@
+import dataclasses
+import inspect
 import pickle
 import pickletools
 
@@ -94,6 +96,20 @@ def test_an_interrupted_fit_leaves_the_model(model):
 def test_a_pickle_names_no_private_class(model):
     texts = {value for _, value, _ in pickletools.genops(pickle.dumps(model)) if isinstance(value, str)}
     assert {text for text in texts if "rosenblatt" in text} == {"rosenblatt"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "own"), [(Segmenter, {}), (StructuredPerceptron, {"probability": False, "learn_splitting": True})]
+)
+def test_the_constructors_take_keywords_with_the_documented_defaults(kind, own):
+    rule = {"max_iter": 10, "keep": "average", "margin": "auto", "dropout": 0.125, "miss_cost": 4.0, "shuffle": True}
+    defaults = rule | {"random_state": 0, "warm_start": False, "n_jobs": None, "dictionary": None} | own
+    parameters = inspect.signature(kind).parameters.values()
+    assert [(each.name, each.default) for each in parameters if each.kind is each.KEYWORD_ONLY] == [*defaults.items()]
+    assert pickle.loads(pickle.dumps(clone(kind(max_iter=3)))).get_params() == defaults | {"max_iter": 3}
+    assert not dataclasses.is_dataclass(kind)
+    with pytest.raises(TypeError, match=f"{kind.__name__}.*epochs"):
+        kind(epochs=3)
 
 
 def test_scikit_learns_tools():

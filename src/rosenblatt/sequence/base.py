@@ -1,8 +1,8 @@
-"""What the tagger and the segmenter share: their arguments, and the course of a fit."""
+"""What the tagger and the segmenter share: the checks of their arguments, and the course of a fit."""
 
 import os
 from collections.abc import Iterable
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn import utils
@@ -13,7 +13,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.fitting.arguments import ALLOWED, check_values, draw_seed, number, one_of
 from rosenblatt.pickles import restored
 from rosenblatt.sequence.chain import Chain
-from rosenblatt.sequence.dictionary import Dictionary, Phrases, entries_of
+from rosenblatt.sequence.constructors import SequenceConstructor
+from rosenblatt.sequence.dictionary import Dictionary, entries_of
 from rosenblatt.sequence.learning import Learnt, Schedule
 from rosenblatt.sequence.raw.splitter import Splitter
 from rosenblatt.sequence.sentences import Sentences
@@ -31,7 +32,7 @@ _FEW = 1 / 3
 _PARTS: dict[str, Any] = {"chain_": Chain, "splitter_": Splitter}  # A pickle holds these as plain data.
 
 
-class SequenceEstimator(BaseEstimator):
+class SequenceEstimator(SequenceConstructor, BaseEstimator):
     has_types: ClassVar[bool]  # whether the phrases of its dictionary have
 
     chain_: Chain
@@ -42,31 +43,6 @@ class SequenceEstimator(BaseEstimator):
     n_sentences_: int  # of all its fits
     file_columns_: dict[str, Any]  # Those that the command read, so that it can read other files alike.
     file_tags_: list[str]  # the names that it gave to tags that are numbers
-
-    def __init__(
-        self,
-        *,
-        max_iter: int = 10,
-        keep: Literal["average", "last"] = "average",
-        margin: float | Literal["auto"] = "auto",
-        dropout: float = 0.125,
-        miss_cost: float = 4.0,
-        shuffle: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        dictionary: Phrases | None = None,
-    ) -> None:
-        self.max_iter = max_iter
-        self.keep = keep
-        self.margin = margin
-        self.dropout = dropout
-        self.miss_cost = miss_cost
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.warm_start = warm_start
-        self.n_jobs = n_jobs
-        self.dictionary = dictionary
 
     @property
     def n_iter_(self) -> int:

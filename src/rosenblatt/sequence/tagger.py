@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Literal, Self, overload
+from typing import Self, overload
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from rosenblatt.sequence.annotation import (
 )
 from rosenblatt.sequence.base import SequenceEstimator
 from rosenblatt.sequence.chain import Chain
-from rosenblatt.sequence.dictionary import Dictionary, Phrases
+from rosenblatt.sequence.constructors import TaggerConstructor
+from rosenblatt.sequence.dictionary import Dictionary
 from rosenblatt.sequence.features.built_in import BuiltInFeatures, Token
 from rosenblatt.sequence.features.given import Given
 from rosenblatt.sequence.features.kinds import Features, features_for, suited
@@ -36,7 +37,7 @@ Corpus = Iterable[Iterable[Token | Given]]
 Tagging = Iterable[Iterable[Tag | None]]
 
 
-class StructuredPerceptron(SequenceEstimator):
+class StructuredPerceptron(TaggerConstructor, SequenceEstimator):
     """Collins's perceptron for sequences: a tagger of parts of speech, chunks or names.
 
     A sentence is a list of tokens. A token is a string, which gets the built-in features; a tuple of the word and
@@ -78,37 +79,6 @@ class StructuredPerceptron(SequenceEstimator):
 
     splitter_: Splitter
     temperature_: float
-
-    def __init__(
-        self,
-        *,
-        max_iter: int = 10,
-        keep: Literal["average", "last"] = "average",
-        margin: float | Literal["auto"] = "auto",
-        dropout: float = 0.125,
-        miss_cost: float = 4.0,
-        shuffle: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        dictionary: Phrases | None = None,
-        probability: bool = False,
-        learn_splitting: bool = True,
-    ) -> None:
-        super().__init__(
-            max_iter=max_iter,
-            keep=keep,
-            margin=margin,
-            dropout=dropout,
-            miss_cost=miss_cost,
-            shuffle=shuffle,
-            random_state=random_state,
-            warm_start=warm_start,
-            n_jobs=n_jobs,
-            dictionary=dictionary,
-        )
-        self.probability = probability
-        self.learn_splitting = learn_splitting
 
     def fit(self, X: Corpus, y: Tagging, X_dev: Corpus | None = None, y_dev: Tagging | None = None) -> Self:
         """Learn from sentences and their tags. Those of `X_dev` and `y_dev` are only scored, as `dev_score_`."""
