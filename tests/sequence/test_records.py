@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rosenblatt import InputError, Notice, read_sentences
+from rosenblatt.sequence.corpus import blocks
 
 TEXT = "😀 Ada left New York."
 EXPECTED = [["😀", "Ada", "left", "New", "York", "."]], [["O", "B-PER", "O", "B-LOC", "I-LOC", "O"]]
@@ -71,6 +72,28 @@ def test_ends_that_are_inside_their_spans_are_refused(read):
         read(*({"text": f"{name} is here", "label": [[0, len(name) - 1, "X"]]} for name in names))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("past", [0, 1], ids=["inclusive", "exclusive"])
+@pytest.mark.parametrize("key", ["text", "entity", "word", "name", None])
+def test_the_text_of_a_span_says_whether_its_end_is_inclusive(read, key, past):
+    spans = [[0, 0 + past, "PER", "王"], [2, 3 + past, "LOC", "北京"], [5, 6 + past, "LOC", "上海"]]
+    if key:
+        spans = [dict(zip(("start", "end", "label", key), span, strict=True)) for span in spans]
+    assert read({"text": "王在北京和上海", "spans": spans})[1] == [
+        ["B-PER", "O", "B-LOC", "I-LOC", "O", "B-LOC", "I-LOC"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("order", "lines"), [(1, "line 1: .* inclusive.* line 2"), (-1, "line 2: .* inclusive.* line 1")]
+)
+def test_beside_an_inclusive_end_a_span_without_text_is_refused(read, order, lines, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 1)
+    records = [{"text": "北京很大", "label": [span]} for span in ([0, 1, "LOC", "北京"], [0, 1, "LOC"])]
+    with pytest.raises(InputError, match=lines):
+        read(*records[::order])
+
+
 def test_records_without_spans_count_and_rejected_ones_do_not(read):
     with pytest.warns(Notice, match="left out 1 record"):
         found = read({"text": "No"}, {"text": "Bad", "answer": "reject"}, {"text": "", "spans": []}, SAME["prodigy"])
@@ -100,9 +123,12 @@ def test_keys_and_numbers_can_be_named(read):
         ({"text": "Hi.\r\nAda left", "label": [[4, 7, "PER"]]}, 'line 2: .* would cover "Ada" if CR LF'),
         ({"text": "Zoë in Ulm now", "label": [[8, 11, "LOC"]]}, 'line 2: .* would cover "Ulm" if they count bytes'),
         (
-            {"text": "北京大", "entities": [{"start": 0, "end": 1, "type": "L", "entity": "北京"}]},
+            {"text": "北京大", "entities": [{"start": 0, "end": 1, "type": "L", "entity": "京大"}]},
             "line 2: .* should cover",
         ),
+        ({"text": "他在京", "label": [[2, 2, "LOC"]]}, 'line 2: .* inclusive and it covers "京".* add 1 to each end'),
+        ({"text": "他在京", "label": [[3, 3, "LOC"]]}, "line 2: .* covers no word"),
+        ({"text": "他在京", "label": [[-2, -2, "LOC"]]}, "line 2: .* covers no word"),
         ({"text": TEXT, "label": json.dumps(SPANS)}, "line 2: .* is no span"),
         ({"label": []}, "line 2: there is no text"),
         ("text", "line 2: this is no record"),

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 from rosenblatt.errors import InputError
 from rosenblatt.sequence.dictionary import Phrase
@@ -27,9 +27,10 @@ class GivenSpan(NamedTuple):
     end: int
     label: str
     covered: object = None  # the text that it should cover, if it says
+    was_inclusive: bool = False  # whether that text showed its end to be inside it, so that 1 was added
 
 
-def given_spans(given: object, key: str) -> Iterator[GivenSpan]:
+def given_spans(given: object, key: str, text: str) -> Iterator[GivenSpan]:
     """Those that stand under a key of a record, but for any that an annotator rejected."""
     if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
         given = [  # CLUENER's, by type and text
@@ -49,8 +50,10 @@ def given_spans(given: object, key: str) -> Iterator[GivenSpan]:
                 | {"start": int(start), "end": int(end), "type": str() as label}
                 | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as label}
             ) if str(label).strip():
-                covered = (span[each] for each in _COVERED_KEYS if isinstance(span, dict) and each in span)
-                yield GivenSpan(start, end, str(label).strip(), next(covered, None))
+                without, with_end = text[start:end].strip(), text[start : end + 1].strip()
+                covered = _covered(span, label, (without, with_end))
+                is_inclusive = isinstance(covered, str) and covered.strip() == with_end != without
+                yield GivenSpan(start, end + 1 if is_inclusive else end, str(label).strip(), covered, is_inclusive)
             case {"within": [int(start), int(last)], "label": str(label), "text": covered} if label.strip():
                 yield GivenSpan(start, last + 1, label.strip(), covered)
             case _:
@@ -60,10 +63,22 @@ def given_spans(given: object, key: str) -> Iterator[GivenSpan]:
                 )
 
 
+def _covered(span: Any, label: object, readings: tuple[str, str]) -> object:
+    """The text that a span gives: under a usual key, or else anywhere if it is one of these readings of its offsets."""
+    usual = (span[key] for key in _COVERED_KEYS if isinstance(span, dict) and key in span)
+    others = (each for each in (span.values() if isinstance(span, dict) else span) if each and each != label)
+    return next(chain(filter(None, usual), (each for each in others if each in readings)), None)
+
+
 def check_offsets(text: str, spans: Sequence[GivenSpan]) -> None:
     """Refuse spans that miss their text, or that cut words which another way of counting would leave whole."""
-    for start, end, _, covered in spans:
+    for start, end, _, covered, _ in spans:
         shown = f"the span from {start} to {end}"
+        if 0 <= start == end and covered is None and text[start : end + 1].strip():
+            raise InputError(
+                f"{shown} is empty, unless ends are inclusive and it covers {quoted([text[start]])}. If they are, "
+                "add 1 to each end in the file. Otherwise remove this span"
+            )
         if not 0 <= start < end <= len(text) or not text[start:end].strip():
             raise InputError(f"{shown} covers no word of a text of {counted(len(text), 'character')}. {HOW_TO_COUNT}")
         if isinstance(covered, str) and text[start:end].strip() != covered.strip():

@@ -12,7 +12,14 @@ from rosenblatt.reading.formats import jsonl
 from rosenblatt.reading.formats.sources import Source
 from rosenblatt.sequence.corpus import blocks
 from rosenblatt.sequence.corpus.blocks import SentenceBlock, Tagging, TagReader, Token
-from rosenblatt.sequence.corpus.offsets import HOW_TO_COUNT, check_offsets, cuts_a_word, ends_are_inclusive, given_spans
+from rosenblatt.sequence.corpus.offsets import (
+    HOW_TO_COUNT,
+    GivenSpan,
+    check_offsets,
+    cuts_a_word,
+    ends_are_inclusive,
+    given_spans,
+)
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.corpus.selection import Purpose, are_tags
 from rosenblatt.sequence.dictionary import Phrase
@@ -62,6 +69,7 @@ class RecordFile:
         if self.tokens and not purpose.labelled:
             self.label = options.label or _key_to_fill(first, tags, purpose)
         self.cut_words: list[tuple[int, str]] = []  # the line and the text of each span that ends or starts in a word
+        self.inclusive_line = self.unchecked_line = 0  # the first with an inclusive end, and with a span without text
         if first and purpose.labelled:
             self._check(keys)
 
@@ -189,12 +197,13 @@ class RecordFile:
         """In order, and without white space at their ends."""
         text, key = self.text_of(record), self._span_key(record.fields) or str(self.label)
         try:
-            given = list(given_spans(record.fields.get(key) or [], key))
+            given = list(given_spans(record.fields.get(key) or [], key, text))
             check_offsets(text, given)
         except InputError as error:
             raise self._fault(record, str(error)) from None
+        self._check_ends(record, given)
         spans = set()
-        for start, end, label, _ in given:
+        for start, end, label, *_ in given:
             own, name = text[start:end], self.tag_reader.read(label, record.line)
             if name is not None and name != OUTSIDE:
                 spans.add(Phrase(end - len(own.lstrip()), start + len(own.rstrip()), name))
@@ -205,6 +214,18 @@ class RecordFile:
         joined = _joined_by_tags(text, ordered)
         self.cut_words += [(record.line, text[start:end]) for start, end, _ in joined if cuts_a_word(text, start, end)]
         return joined
+
+    def _check_ends(self, record: TaggedRecord, spans: list[GivenSpan]) -> None:
+        """Once a file has an inclusive end, only a span's own text says where it stops."""
+        if any(span.was_inclusive for span in spans):
+            self.inclusive_line = self.inclusive_line or record.line
+        if not all(isinstance(span.covered, str) for span in spans):
+            self.unchecked_line = self.unchecked_line or record.line
+        if self.inclusive_line and self.unchecked_line:
+            raise InputError(
+                f"{self.name}, line {self.inclusive_line:,}: the text of a span shows that its end is inclusive, but a "
+                f"span in line {self.unchecked_line:,} has no text to tell by. Add 1 to each inclusive end."
+            )
 
     def _fault(self, record: TaggedRecord, message: str) -> InputError:
         return InputError(f"{self.name}, line {record.line:,}: {message}.")
