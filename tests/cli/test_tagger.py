@@ -261,6 +261,50 @@ def test_plain_text_is_not_taken_for_tagged_words(tagger, text):
     assert [line.split("\t")[0] for line in lines if line] == re.findall(r"\w+|\S", text)
 
 
+WORDS_FOR_TAGS = "Ada name\nleft O\nOslo city\n. O\n\nBo name\nleft O\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Say your name\nLeave the city\n",
+        "Say your name\r\nLeave the city\r\n\r\n",
+        "Say your name\n\nLeave the city\n",
+        "Say your name\nLeave the city\n\nBlood type O\nSee the city\n",
+        "Your name\nBig city\n",
+        "Your name\nBig city\n\n",
+        "Blood type O",
+        "1 Who left ?\n2 Did Bo ?\n\n",
+        "1 Say your name\n2 Leave the city\n",
+        "1 This line has as many fields as a treebank\n2 And so has the one that comes after it\n",
+    ],
+)
+def test_text_that_looks_tagged_loses_no_word(tagger, text):
+    tagger("train data -o model", data=WORDS_FOR_TAGS)
+    for options in ("", "--json"):
+        done = tagger(f"predict model text {options}", status=2, text=text)
+        assert not done.out
+        assert re.search("--format text .* --format columns", " ".join(done.err.split()))
+    assert tagger("predict model text --format text").out.split()[::2] == text.split()
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "expected"),
+    [
+        ("Ada O\nleft O\n", "--format columns", "Ada name\nleft O\n"),
+        ("Ada O\nleft O\n", "--label 2", "Ada name\nleft O\n"),
+        ("Ada\tO\nleft\tO\n", "", "Ada\tname\nleft\tO\n"),
+        ("Ada _\nleft _\n", "", "Ada name\nleft O\n"),
+        ("word tag\nAda O\nleft O\n", "", "word tag\nAda name\nleft O\n"),
+        ("Ada x O\nleft y O\n. z O\n", "", "Ada x name\nleft y O\n. z O\n"),
+        ("Ada O\nleft O\n\nBo O\n", "", "Ada name\nleft O\n\nBo name\n"),
+    ],
+)
+def test_tags_are_replaced_where_the_file_is_no_text(tagger, given, options, expected):
+    tagger("train data -o model", data=WORDS_FOR_TAGS)
+    assert tagger(f"predict model given {options}", given=given).out == expected
+
+
 def test_no_word_of_the_users_is_overwritten(tagger):
     tagger("train data -o model", data="He PRP B-NP\nran VBD B-VP\n")
     for text in ("He ran off\nShe ran home\n", "He\tran\toff\nShe\tran\thome\n", "and/or either/or\n"):

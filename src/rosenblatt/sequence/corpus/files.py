@@ -128,7 +128,9 @@ class SentenceFile:
 
     def _find_columns(self, head: list[str]) -> None:
         self.layout, slashes = layout_of(self.source, head), slashes_in(head)
-        self.format = self.options.format or guessed_format(head, self.layout, slashes, self.options, self.purpose)
+        self.format = self.options.format or guessed_format(
+            head, self.layout, slashes, self.options, self.purpose, self.source.name
+        )
         if self.format == "slashes":
             self.slashes = slashes or Slashes()
             self.is_upright = self.layout.width == 1 and self.layout.regular and self.layout.grouped
