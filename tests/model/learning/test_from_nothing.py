@@ -3,6 +3,7 @@ import math
 import pickle
 import sys
 import threading
+from contextlib import nullcontext
 from importlib.util import find_spec
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.testing import assert_allclose
 import rosenblatt
 from rosenblatt import InputError, Model
 from rosenblatt.model.learning import growth
+from rosenblatt.model.model import as_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::rosenblatt.Notice")
 
@@ -289,3 +291,50 @@ def test_one_pass_over_public_streams(shared_data, path, label, is_sorted, least
     X, y = rosenblatt.read(shared_data / path, label=label)
     order = np.random.default_rng(0).permutation(len(y)) if is_sorted else np.arange(len(y))
     assert progressive(zip(X.iloc[order].to_dict("records"), y[order].tolist(), strict=True))[0].mean() >= least
+
+
+@pytest.mark.parametrize("gap", ["NA", "?", " null ", "-"])
+@pytest.mark.parametrize("labels", [["a", "b"], [0, 1], ["0", "1"]], ids=str)
+@pytest.mark.parametrize("sets_positive", [False, True])
+def test_a_label_is_a_gap_where_train_skips_its_row(labels, gap, sets_positive):
+    rows = [{"x": at * 0.37 % 1, "y": [*labels, gap][at % 3]} for at in range(30)]
+    is_skipped = rosenblatt.train(rows, label="y").to_dict()["rows"] == 20
+    assert is_skipped == (gap == "?" or labels != ["a", "b"])
+    known = [row for row in rows if row["y"] != gap]
+    model = as_model(rosenblatt.train(known, label="y", positive=labels[0] if sets_positive else None).model)
+    with pytest.raises(InputError, match="marks a gap") if is_skipped else nullcontext():
+        model.learn_one({"x": 0.5}, gap)
+    assert len(model.classes) == (2 if is_skipped or sets_positive else 3)
+
+
+def test_na_is_no_first_class_and_beside_words_it_is_one_with_a_notice():
+    model = Model()
+    with pytest.raises(InputError, match="marks a gap"):
+        model.learn_one({"x": 1.0}, "NA")
+    model.learn_one({"x": 2.0}, "EU")
+    with pytest.warns(rosenblatt.Notice, match="read as a class"):
+        model.learn_one({"x": 1.0}, "NA")
+    assert model.classes == ["EU", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("record", "label"),
+    [
+        ({"key\ud83d": 1.0}, "a"),
+        ({"shop": "s\udc80"}, "a"),
+        ({"new": {"inner": "\ud83d"}}, "a"),
+        ({"text": "cold soup \ud83d"}, "a"),
+        ({"shop": "s1"}, "a\ud83d"),
+    ],
+    ids=["key", "category", "nested", "text", "label"],
+)
+def test_half_of_a_character_is_refused_and_changes_nothing(mixed, record, label):
+    model = Model()
+    for each in mixed[:60]:
+        model.learn_one(*each)
+    before = pickle.dumps(model)
+    with pytest.raises(InputError, match="half of a character") as error:
+        model.learn_one(record, label)
+    assert str(error.value).isascii()
+    assert pickle.dumps(model) == before
+    assert model.predict_one(record) in "abc"

@@ -127,7 +127,13 @@ def test_many_rows_of_one_class_do_not_pull_every_category_their_way(trained, ac
 
 
 @pytest.mark.parametrize(
-    ("first", "later"), [("web", "web"), ("sent from the form on the web", "called from the shop")]
+    ("first", "later"),
+    [
+        ("web", "web"),
+        ("sent from the form on the web", "called from the shop"),
+        ("sent from the form on the web",) * 2,
+        ("This message is confidential and meant only for its addressee, so delete it if it is not for you",) * 2,
+    ],
 )
 def test_one_record_with_a_new_column_does_not_swing_the_rest(trained, months, accuracy, first, later):
     model, test = trained(months(3000, "a", 0)), months(3000, "a", 1).assign(source=later)

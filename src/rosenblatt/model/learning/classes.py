@@ -6,9 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.errors import InputError
+from rosenblatt.errors import InputError, notice
 from rosenblatt.labels import Label
+from rosenblatt.model.learning.columns import check_characters
 from rosenblatt.reading.limits import MAX_CLASSES
+from rosenblatt.reading.numerals import NUMBER_GAPS, is_gap
+from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
 from rosenblatt.wording import quoted, spell
 
@@ -17,7 +20,7 @@ class Classes:
     """`labels` is replaced when a class is added, and never changed."""
 
     def __init__(self, labels: list[Label], schema: Schema) -> None:
-        self._rule, self._positive = schema.rule, schema.positive
+        self._schema, self._rule, self._positive = schema, schema.rule, schema.positive
         self._take(labels)
 
     def _take(self, labels: list[Label]) -> None:
@@ -34,9 +37,26 @@ class Classes:
             return int(self._rule.key(label) == self._rule.key(self._positive))
         return self._numbers.get(label, self._by_key.get(self._rule.key(label)))
 
+    def of_record(self, label: object) -> int | None:
+        """`find`, for a label that no reader has seen. What is a gap in a file of such labels is one here."""
+        if isinstance(label, str) and label not in self._numbers and is_gap(label, NUMBER_GAPS):
+            self._check_gap(label)
+        return self.find(label)
+
+    def _check_gap(self, label: str) -> None:
+        from rosenblatt.reading.labels import Labeller, label_number
+
+        # Text such as "1" counts as the number that it is.
+        given = self.labels if self._positive is None else self._schema.labels
+        words = [each for each in given if isinstance(each, str) and label_number(each, self._rule.decimal) is None]
+        if Labeller(replace(self._schema, labels=list(words)), ReadOptions()).label(label) is None:
+            raise InputError(f"The label {quoted([label])} marks a gap, so there is nothing to learn. Skip the record.")
+        if is_gap(label) and self.find(label) is None:
+            notice(f"The label {quoted([label])} is read as a class. If it marks a gap, skip such records.")
+
     def admitted(self, label: object) -> Label:
         """A new label as one of the kind that the others are."""
-        new = _plain(label)
+        check_characters("label", [new := _plain(label)])
         if len(self.labels) >= MAX_CLASSES:
             raise InputError(
                 f"The label {quoted([new])} would be one class more than the limit of {MAX_CLASSES:,}. "

@@ -4,7 +4,9 @@ A feature's weights stay in one slot of the learner's table for as long as it is
 plan, with the slot of each of its features.
 """
 
+import re
 from array import array
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +27,7 @@ LONGEST_KEY = 200  # characters. A longer category, word or name of a column gai
 LARGEST = 1e100  # Sums of the squares of larger numbers could overflow.
 _REMEMBERED = 20_000  # spellings of a column, to save working them out again
 _NUMBERS = (float, int)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Row:
@@ -49,11 +52,11 @@ class Slots(Table):
         super().__init__(FEATURE, size, 3, classes)
         self._columns = columns
         self.allowance = 0  # How many more may be claimed before its size must be looked at.
-        self._claim = for_these_types(claim, array("i"), self.records, columns.records, 0)
+        self._claim = for_these_types(claim, array("i"), self.records, columns.records, 0, False)
 
     def claim(self, column: "GrowingColumn", slots: array) -> array:
         """Give a column the slots that were taken for it."""
-        self._claim(slots, self.records, self._columns.records, column.number)
+        self._claim(slots, self.records, self._columns.records, column.number, column.is_late)
         self.allowance -= len(slots)
         return slots
 
@@ -61,11 +64,12 @@ class Slots(Table):
 class GrowingColumn:
     """A column whose features never change, unless a subclass says otherwise."""
 
-    __slots__ = ("number", "plan", "rule", "slots")
+    __slots__ = ("is_late", "number", "plan", "rule", "slots")
     number: int  # its row in the table of columns
 
     def __init__(self, plan: Any, slots: list[int], rule: ValueRule) -> None:
         self.plan, self.slots, self.rule = plan, slots, rule
+        self.is_late = False  # whether it was gained beside columns of training
 
     def prior(self, classes: int) -> float:
         """The first step of its features. A step moves a score by the square of a feature, so large ones get less."""
@@ -197,6 +201,16 @@ class Categories(GrowingColumn):
         rare, gap = (None if at is None else slots.index(self.slots[at]) for at in (plan.rare, plan.gap))
         values, counts = [value for value, _ in named], uses[slots].tolist()
         return replace(plan, values=values, rare=rare, gap=gap, counts=counts), slots
+
+
+def check_characters(owner: str, cells: Iterable[object]) -> None:
+    """Half of a surrogate pair is no character: a model that held one could be neither printed nor given a table."""
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isascii() and (found := _SURROGATE.search(cell)):
+            raise InputError(
+                f"The {owner} has {cell!a:.40}, in which {found[0]!a} is half of a character. The text was "
+                "cut or decoded wrongly: correct it."
+            )
 
 
 def too_large(column: str, cell: object) -> InputError:

@@ -42,8 +42,8 @@ MAX_GAINED = 200_000  # features, beside those of training
 MAX_GAINED_WEIGHTS = 10_000_000  # those features times the classes
 _MOST_UNSETTLED = 1_000  # columns. Any further one keeps the kind of its first value.
 # Of the usual first step, beside columns of training. A new word is known to be rare, but what a new column holds may
-# be in every row from now on, and one record must not swing them all.
-_LATE_COLUMN, _LATE_TEXT = 1 / 8, 1 / 64
+# be in every row from now on, and one record must not swing them all. See also `rule.claim`.
+_LATE_COLUMN = 1 / 8
 _PIECES = [4, 4]  # The sizes of the pieces of words in a new column of text.
 _INDEXED = re.compile(r"x(\d{1,18})")
 _NOTHING_TO_LEARN = (EMPTY, "no common words")  # A column that was left out for this may have something later.
@@ -63,10 +63,10 @@ class Growth(Struct):
 class GrowingEncoding:
     """Slots begin in the order of the encoding's features, and columns in that of its plans, after the intercept."""
 
-    def __init__(self, schema: Schema, encoding: Encoding, classes: int, intercept: bool, growth: Growth) -> None:
+    def __init__(self, schema: Schema, encoding: Encoding, classes: int, growth: Growth) -> None:
         self.schema, self._encoding, self._rule, self._growth = schema, encoding, schema.rule, growth
         self.is_sparse = schema.is_sparse or bool(len(encoding.sizes))
-        self._first, self._ones = array("i", [INTERCEPT] * intercept), array("d", [1.0] * intercept)
+        self._first, self._ones = array("i", [INTERCEPT]), array("d", [1.0])
         every = self._sparse_columns() if self.is_sparse else self._table_columns()
         self.columns = Table(COLUMN, len(every) + 1, 1, classes)
         self.features = Slots(encoding.n_features + 1, classes, self.columns)
@@ -84,6 +84,8 @@ class GrowingEncoding:
             for name, column in self._trained.items()
             if not self.is_sparse and column.plan.kind != LeftOut.kind
         ]
+        for column in self._gained.values():
+            column.is_late = bool(self._expected)
         self._by_name = (self._trained if self.is_sparse else {}) | self._gained
         self._passed_over = set(growth.ignored) | {
             name for name, column in self._trained.items() if not self.is_sparse and not _is_open(column.plan)
@@ -253,7 +255,7 @@ class GrowingEncoding:
         own = self.columns.records[column.number]
         own["scale"], own["prior"] = 1, PRIOR
         if self._expected:
-            own["prior"] *= _LATE_TEXT if isinstance(column, Texts) else _LATE_COLUMN
+            own["prior"], column.is_late = PRIOR * _LATE_COLUMN, True
         self._gained[name] = self._by_name[name] = column
 
     def _drop(self, name: str) -> None:

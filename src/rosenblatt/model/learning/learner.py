@@ -22,10 +22,10 @@ from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.labels import Label, as_array
 from rosenblatt.model.learning import rule, start
 from rosenblatt.model.learning.classes import Classes
-from rosenblatt.model.learning.columns import Row
+from rosenblatt.model.learning.columns import Row, check_characters
 from rosenblatt.model.learning.growth import GrowingEncoding, Growth, Record
 from rosenblatt.model.learning.placing import Clouds, unsettled
-from rosenblatt.model.learning.state import AVERAGE, BIN_WIDTH, BINS, CLASS, PROGRESS, SLOPE
+from rosenblatt.model.learning.state import AVERAGE, BIN_WIDTH, BINS, CLASS, INTERCEPT, PROGRESS, SLOPE
 from rosenblatt.model.parts import Parts
 from rosenblatt.reading.formats.records import flattened
 from rosenblatt.reading.numerals import is_gap
@@ -90,12 +90,17 @@ class Learner:
         gained = set(parts.schema.feature_names()[growth.trained :])
         if not (0 <= growth.trained <= parts.schema.width and gained.issuperset(growth.unsettled)):
             raise ValueError("growth")
-        has_intercept = classifier.arguments["fit_intercept"]
-        self.encoding = GrowingEncoding(parts.schema, encoding, len(classifier.classes), has_intercept, growth)
+        self._has_intercept = has_intercept = (
+            classifier.arguments["fit_intercept"] or classifier.attributes["intercept_"].any()
+        )
+        self.encoding = GrowingEncoding(parts.schema, encoding, len(classifier.classes), growth)
         # Before decisions were stored, class weights were the way to move one, and they must go on doing it.
         self._weighs_classes = stored.class_weight if goes_on else "shares_" not in classifier.attributes
         if not goes_on:
             start.from_training(self, parts)
+            if not has_intercept:  # Its weights then hold the offsets of the probabilities, and take no steps.
+                self.encoding.features.records["prior"][INTERCEPT] = 0
+            self._keep_origin()
             return
         if "means" in arrays:
             self.clouds = Clouds(arrays["means"], arrays["covariance"])
@@ -155,7 +160,9 @@ class Learner:
         """
         record, last, self._last = _checked(record), self._last, None
         row = last[1] if last and last[0] == record else self.encoding.row(record)
-        number = self.classes.find(label)
+        if row.news or row.new_columns:
+            check_characters("record", (*record, *record.values()))
+        number = self.classes.of_record(label)
         new_label = self.classes.admitted(label) if number is None else ""
         if not weight:
             return None
@@ -178,6 +185,14 @@ class Learner:
         self._learn = self._learn or for_these_types(rule.learn, *arguments, 0, 1.0, True)
         if self._learn(*arguments, number, weight, is_new):
             self._upkeep()
+        self._keep_origin()
+
+    def _keep_origin(self) -> None:
+        """With no intercept, the decision takes back the offsets: the planes go through the origin."""
+        if not (self._has_intercept or self.decision):
+            leader = int(self.progress["leader"][0])
+            offsets = self.encoding.features.by_class[INTERCEPT, leader].astype(np.float64)
+            self.of_classes["shift"] = -offsets * self.slopes["slope"][leader]
 
     def _place(self, clouds: Clouds, row: Row, number: int, weight: float, is_new: bool) -> None:
         """Learn a row of a new class. The rule moves only gained features; those of training go by the clouds."""
@@ -218,6 +233,7 @@ class Learner:
         self.encoding.features.allowance = -1
         self._parts = None
         self._make_room()
+        self._keep_origin()
         return number
 
     def aim_at(self, decision: Decision | None) -> None:
@@ -225,6 +241,7 @@ class Learner:
         self.decision, self._parts = decision, None
         if decision is None:
             self.of_classes["shift"] = 0
+        self._keep_origin()
         self._decide()
 
     def check_decision(self, decision: Decision) -> None:

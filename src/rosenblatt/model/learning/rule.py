@@ -142,10 +142,15 @@ def learn(
 
 
 @compiled
-def claim(slots: np.ndarray, features: np.ndarray, columns: np.ndarray, column: int) -> None:
-    """Give free slots to a column. NumPy takes ten times as long over so few."""
+def claim(slots: np.ndarray, features: np.ndarray, columns: np.ndarray, column: int, is_late: bool) -> None:
+    """Give free slots to a column. NumPy takes ten times as long over so few.
+
+    What is new in the nth record of a column may be in one in n of those to come. So in a column that `is_late`, the
+    new features of that record share n first steps, and a long text moves later rows no more than a category does.
+    """
+    share = min(1.0, (columns[column].rows + 1) / max(1, len(slots))) if is_late else 1.0
     for at in range(len(slots)):
-        features[slots[at]].column, features[slots[at]].prior = column, columns[column].prior
+        features[slots[at]].column, features[slots[at]].prior = column, share * columns[column].prior
 
 
 @inner
@@ -187,8 +192,7 @@ def _update(
     if is_new_class:
         stretch = max(1.0, _NEW_REACH / reach)
         error = 1 / math.sqrt(1 + 2 * _DAMPING * weight * reach * (1 + stretch)) / (1 + math.exp(margin))
-        if len(slots) and slots[0] == INTERCEPT:
-            weights[INTERCEPT, which, label] -= _RETREAT * max(0.0, margin - _NEW_MARGIN) * common / reach
+        weights[INTERCEPT, which, label] -= _RETREAT * max(0.0, margin - _NEW_MARGIN) * common / reach
     else:
         stretch, damping = 1.0, 1 / math.sqrt(1 + _DAMPING * weight * 2 * reach)
         error = damping / (1 + math.exp(damping * margin))
@@ -205,7 +209,7 @@ def _update(
         feature.errors += square * values[at] ** 2
         if power == _CAUTIOUS and (values[at] == 1 or feature.uses <= rows / 2):  # A common number is centred.
             shared += step * values[at] * min(1.0, feature.uses / rows)
-    if power == _CAUTIOUS and len(slots) and slots[0] == INTERCEPT:
+    if power == _CAUTIOUS:
         for k in range(len(scores)):
             weights[INTERCEPT, which, k] -= shared * gradient[k]
 

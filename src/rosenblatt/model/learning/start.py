@@ -58,8 +58,6 @@ def from_training(learner: "Learner", parts: Parts) -> None:
     weights = _by_class(attributes, count)
     temperature = attributes["temperature_"] if is_calibrated else _guessed_temperature(weights, squares / max(rows, 1))
     offsets = attributes.get("offsets_", np.zeros(count))
-    if not parts.classifier.arguments["fit_intercept"]:  # The rule holds them in the intercept, which no row then has.
-        offsets = np.zeros(count)
     weights /= temperature
     weights[0] += offsets - offsets.mean()
     features.by_class[...] = weights[:, None]

@@ -93,7 +93,7 @@ def after_record(parts: Parts, record: Mapping[str, Any], label: object, weight:
     """One visit to one row."""
     classes, arguments = parts.classifier.classes, parts.classifier.arguments
     features = RecordScorer(parts).row_of(record)
-    if (number := Classes(classes.tolist(), parts.schema).find(label)) is None:
+    if (number := Classes(classes.tolist(), parts.schema).of_record(label)) is None:
         raise InputError(
             f"The label {quoted([label])} is none of the classes {quoted(classes.tolist())}, and a model that was "
             f"trained with {argument('textbook')} gains none. Train a new model."
