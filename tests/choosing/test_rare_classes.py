@@ -1,5 +1,7 @@
 """Where a class is rare, the default model ranks well, its probabilities are true, and a decision is stored."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,11 +11,18 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score, f1_score, precision_score, recall_score, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    balanced_accuracy_score,
+    f1_score,
+    precision_score,
+    recall_score,
+    roc_auc_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rosenblatt import InputError, Model, load, train
+from rosenblatt import InputError, Model, evaluate, load, show, train
 from rosenblatt.choosing.calibration import calibrate
 
 
@@ -167,11 +176,58 @@ def test_probabilities_are_true_with_no_intercept():
     assert train(rows, intercept=False).model.predict_proba(rows)[:, 1].mean() == pytest.approx(truth.mean(), rel=0.25)
 
 
-def test_a_model_with_no_intercept_goes_on_predicting_as_it_did():
-    rows, model = claims(1000, 1, -6)[0], train(claims(2000, 0, -6)[0], intercept=False).model
-    later = train(rows[:20], resume=model).model
-    assert later[1].intercept_ == 0
-    assert np.mean(later.predict(rows) == model.predict(rows)) > 0.8
+@pytest.mark.parametrize("count", [20, 2000])
+def test_a_model_with_no_intercept_goes_on_with_its_labels_and_true_probabilities(count, tmp_path):
+    (rows, truth), path = claims(2000, 1, -6), tmp_path / "m.npz"
+    model = train(claims(4000, 0, -6)[0], intercept=False, output=path).model
+    for _ in ("from training", "from what it has learnt"):
+        later = train(rows[:count], resume=path, output=path).model
+        assert later[1].intercept_ == 0
+        assert np.mean(later.predict(rows) == model.predict(rows)) > 0.8
+        assert later.predict_proba(rows)[:, 1].mean() == pytest.approx(truth.mean(), rel=0.3)
+    one, records = Model.load(path), rows[:100].to_dict("records")
+    assert list(map(one.predict_one, records)) == later.predict(rows[:100]).tolist()
+    assert_allclose([one.predict_proba_one(each)[1] for each in records], later.predict_proba(rows[:100])[:, 1], 1e-5)
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+@pytest.mark.parametrize("keep", [None, "pocket"])
+@pytest.mark.parametrize("options", [{}, {"holdout": False, "probabilities": False}], ids=str)
+def test_a_rare_class_is_ranked_whatever_is_kept_or_turned_off(options, keep, seed):
+    later, truth = claims(30_000, 9)
+    model = train(claims(6000, seed)[0], keep=keep, **options).model
+    assert roc_auc_score(later.y, model.decision_function(later)) > roc_auc_score(later.y, truth) - 0.05
+    assert model.score(later, later.y) > 1 - later.y.mean() - 0.005
+    assert hasattr(model, "predict_proba") == (not options)
+
+
+@pytest.mark.parametrize(
+    ("options", "sought", "decided"),
+    [
+        ({"threshold": "f1"}, "fraud", "fraud"),
+        ({"balanced": True}, "fraud", "fraud"),
+        ({"threshold": 0.8}, "fraud", "ok"),
+        ({"threshold": "f1", "positive": "ok"}, "ok", "ok"),
+    ],
+)
+def test_the_json_and_the_terminal_are_about_one_class(options, sought, decided, tmp_path):
+    rows, later = (claims(3000, seed, -5)[0].replace({"y": {0: "ok", 1: "fraud"}}) for seed in (0, 1))
+    trained = train(rows, output=(path := tmp_path / "m.npz"), **options)
+    even = later.groupby("y").head(200)  # The class is the model's, whatever the shares of these rows.
+    model, measured = load(path), evaluate(path, even)
+    found = dict(zip(model.classes_, model.predict_proba(even).T, strict=True))
+    for result in (trained, measured, show(path)):
+        figures = result.to_dict()
+        assert figures["threshold_of"] == decided
+        assert_array_equal(model.predict(even) == decided, found[decided] >= figures["threshold"])
+        assert re.search(rf"{decided}\W.* probability \w+ {figures['threshold']:.3g} ", str(result))
+    figures, held = measured.to_dict(), trained.to_dict()["held_out"]
+    assert (figures["positive"], figures["average_precision_of"]) == ("ok", sought)
+    assert figures["average_precision"] == pytest.approx(average_precision_score(even.y == sought, found[sought]))
+    assert f'{figures["average_precision"]:.3f} for "{sought}"' in str(measured)
+    assert held["average_precision_of"] == Model.load(path).learn(later).to_dict()["held_out"]["average_precision_of"]
+    assert (held["average_precision"] == held["rare"]["average_precision"]) == (sought == "fraud")
+    assert f"average precision {held['rare']['average_precision']:.3f} for the rare" in str(trained)
 
 
 def test_figures_that_rest_on_a_handful_of_rows_say_so():

@@ -26,7 +26,7 @@ def test_the_figures_as_a_person_reads_them(evaluate):
     assert evaluate(ROWS).out.splitlines()[:12] == [
         "Accuracy 80.0% on 5 rows (always guessing the commonest class: 60.0%)",
         "AUC 0.917",
-        "Average precision 0.833",
+        'Average precision 0.833 for "yes"',
         "Macro F1 0.800",
         "",
         "class  rows  precision  recall     F1",

@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.choosing.calibration import Calibration
 from rosenblatt.errors import InputError, argument
-from rosenblatt.labels import RARE_SHARE
+from rosenblatt.labels import RARE_SHARE, Label
 from rosenblatt.reading.schema import Schema
 
 if TYPE_CHECKING:
@@ -18,6 +18,16 @@ _FORM = re.compile(r"(f1|balanced)|(?:(recall|precision) *= *)?(\d*\.?\d+(?:e-?\
 _OF_FIRST = " of the first class"
 _OUTDATED = ("offsets_", "decision_", "threshold_", "_resumption")  # Training goes on from the moved planes.
 _EDGE = 1e-12  # A threshold stays this far from 0 and 1.
+
+
+class Threshold(NamedTuple):
+    """A class is predicted from this probability of its own up."""
+
+    probability: float
+    label: Label
+
+    def figures(self) -> dict[str, Label]:
+        return {"threshold": self.probability, "threshold_of": self.label}
 
 
 class Decision(NamedTuple):
@@ -50,14 +60,8 @@ class Decision(NamedTuple):
         return self.aim not in ("balanced", "probability")
 
     def about(self, schema: Schema, shares: np.ndarray) -> "Decision":
-        """Of fraud and ok, the recall that is meant is that of the rare one, though it sorts first.
-
-        Not so where the user has named the positive class, or the labels do: 1, true and yes.
-        """
-        second = schema.classes[-1]
-        is_named = schema.positive is not None or not isinstance(second, str) or second.lower() in ("yes", "y", "true")
-        is_rare = len(shares) == 2 and shares[0] < RARE_SHARE
-        return self._replace(target=0) if self.needs_rows and is_rare and not is_named else self
+        """Aimed at the class that is sought."""
+        return self._replace(target=0) if self.needs_rows and not sought_class(schema, shares) else self
 
     def shifts(self, found: np.ndarray, labels: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """What to add to each class's log-probability before the largest wins.
@@ -88,6 +92,17 @@ class Decision(NamedTuple):
                 f"{argument('threshold', f'precision={self.level}')} cannot be met: on held-out rows no threshold has "
                 f"a precision above {best:.3f}. Ask for less, or for {argument('threshold', 'f1')}."
             )
+
+
+def sought_class(schema: Schema, shares: np.ndarray) -> int:
+    """The number of the class that the user wants found. Of fraud and ok it is the rare one, though it sorts first.
+
+    Not so where the user has named the positive class, or the labels do: 1, true and yes.
+    """
+    if len(shares) != 2 or shares[0] >= RARE_SHARE or schema.positive is not None or not schema.classes:
+        return 1
+    second = schema.classes[-1]
+    return int(not isinstance(second, str) or second.lower() in ("yes", "y", "true"))
 
 
 def _cuts(positive: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -29,6 +29,8 @@ class Request:
     probabilities: bool
     decision: Decision | None = None
     tune: bool = False
+    weighs_rare_class: bool = False
+    """Whether one of two classes is so rare that it needs its weight, which only held-out rows can undo."""
 
     @property
     def seed(self) -> int:
@@ -36,7 +38,7 @@ class Request:
 
     @property
     def calibrates(self) -> bool:
-        return self.measures or self.probabilities or self.decision is not None
+        return self.measures or self.probabilities or self.decision is not None or self.weighs_rare_class
 
     def gives_figure(self, totals: Totals) -> bool:
         return self.measures and totals.rows >= LEAST_ROWS

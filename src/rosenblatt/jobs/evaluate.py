@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.choosing.decisions import Threshold
 from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.jobs.files import Location, Sources, are_several, as_sources, check_outputs
 from rosenblatt.jobs.options import sorted_out
@@ -28,7 +29,7 @@ _MAX_UNSEEN = 1000
 class Evaluation(Result, Measures):
     """The measures, and where the decision lay."""
 
-    threshold: float | None = None  # the one that was given, or else the model's own
+    threshold: Threshold | None = None  # the one that was given, or else the model's own
     min_probability: float | None = None
     written: Location | None = None
 
@@ -40,8 +41,9 @@ class Evaluation(Result, Measures):
                 f"Coverage {percent(self.coverage)}: {answered:,} of {counted(self.rows, 'row')} have a class with a "
                 f"probability of {self.min_probability:g} or more"
             )
-        if self.threshold is not None:
-            lines.append(f"Predicting {quoted(self.labels[1:2])} where its probability is {self.threshold:.3g} or more")
+        if self.threshold:
+            probability, label = self.threshold
+            lines.append(f"Predicting {quoted([label])} where its probability is {probability:.3g} or more")
         lines += measure_lines.other_figures(self)
         for section in (measure_lines.per_class, measure_lines.confusion, measure_lines.thresholds):
             if found := section(self):
@@ -55,13 +57,10 @@ class Evaluation(Result, Measures):
         figures |= {"macro_f1": self.macro_f1, "coverage": self.coverage}
         if self.log_loss is not None:
             figures["log_loss"] = self.log_loss
-        if self.threshold is not None:
-            figures["threshold"] = self.threshold
+        if self.threshold:
+            figures |= self.threshold.figures()
         if self.ranks:
-            figures |= {"positive": self.labels[1], "auc": self.auc, "average_precision": self.average_precision}
-            figures["thresholds"] = self.ranks.thresholds
-            if (rare := self.rare_class) is not None:
-                figures["rare"] = {"label": self.labels[rare], "average_precision": self.ranks.average_precisions[rare]}
+            figures |= {"positive": self.labels[1], **self.of_ranking(), "thresholds": self.ranks.thresholds}
         figures |= {"labels": self.labels, "unseen_labels": self.unseen}
         return figures | {"confusion": self.confusion, "per_class": self.per_class()}
 
@@ -118,8 +117,8 @@ def measured(
             f"which count as wrong: {shortened(list(map(repr, unseen)))}. "
             f"It knows {shortened(list(map(repr, classes)))}."
         )
-    own = model.classifier.attributes.get("threshold_")
-    threshold = own if thresholds.threshold is None else thresholds.threshold
+    threshold = model.threshold if thresholds.threshold is None else Threshold(thresholds.threshold, classes[1])
+    measures = replace(measures, sought=model.sought_class(measures.totals))
     return Evaluation(**vars(measures), threshold=threshold, min_probability=thresholds.min_probability)
 
 

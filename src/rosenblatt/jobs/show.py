@@ -69,16 +69,16 @@ class Description(Result):
             figures["coef"], figures["intercept"] = self.planes
             if found := curves(model, ranking.columns(len(ranking.names))):
                 figures["curves"] = {each.column: {"values": each.values, "scores": each.scores} for each in found}
-        names = ("alpha", "threshold", "decision")
-        return figures | {name: attributes[f"{name}_"] for name in names if f"{name}_" in attributes}
+        figures |= model.threshold.figures() if model.threshold else {}
+        return figures | {name: attributes[f"{name}_"] for name in ("alpha", "decision") if f"{name}_" in attributes}
 
     def _decision(self) -> list[str]:
-        attributes = self.model.classifier.attributes
-        decision, threshold = attributes.get("decision_"), attributes.get("threshold_")
+        decision, threshold = self.model.classifier.attributes.get("decision_"), self.model.threshold
         why = "so that each class counts alike" if decision == "balanced" else f"chosen for {decision}"
         if threshold is None:
             return [f"The decision is moved {why}"] if decision else []
-        line = f"It predicts {self._classes[-1]} where its probability is {threshold:.3g} or more"
+        name = self._classes[self.model.classes.index(threshold.label)]
+        line = f"It predicts {name} where its probability is {threshold.probability:.3g} or more"
         return [f"{line}, {why}" if decision and not decision[0].isdigit() else line]
 
     def _columns(self, ranking: Ranking) -> list[str]:

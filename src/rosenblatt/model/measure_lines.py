@@ -29,10 +29,13 @@ def headline(measures: Measures, title: str, detail: str = "") -> list[str]:
 
 def other_figures(measures: Measures) -> list[str]:
     """Those that `headline` left out."""
+    lines = [f"AUC {measures.auc:.3f}"] if measures.auc is not None and measures.rare_class is None else []
+    if measures.average_precision is not None and measures.rare_class != measures.sought:
+        lines.append(
+            f"Average precision {measures.average_precision:.3f} for {quoted([measures.labels[measures.sought]])}"
+        )
     figures = {"Log loss": measures.log_loss, "Macro F1": measures.macro_f1}
-    if measures.rare_class is None:
-        figures = {"AUC": measures.auc, "Average precision": measures.average_precision} | figures
-    return [f"{name} {value:.3f}" for name, value in figures.items() if value is not None]
+    return lines + [f"{name} {value:.3f}" for name, value in figures.items() if value is not None]
 
 
 def per_class(measures: Measures) -> list[str]:

@@ -64,6 +64,7 @@ class Measures:
     confusion: np.ndarray  # a row for each true label, and a column for each predicted one
     log_loss: float | None  # of the rows whose label the model knows
     ranks: Ranks | None
+    sought: int = 1  # of two classes, the number of the one that the user wants found
 
     @property
     def unseen(self) -> list[Label]:
@@ -95,8 +96,8 @@ class Measures:
 
     @property
     def average_precision(self) -> float | None:
-        """Of finding the positive class."""
-        return self.ranks.average_precisions[1] if self.ranks else None
+        """Of finding the sought class."""
+        return self.ranks.average_precisions[self.sought] if self.ranks else None
 
     @property
     def rare_class(self) -> int | None:
@@ -131,10 +132,20 @@ class Measures:
         order = np.argsort(-counts, kind="stable")[:most]
         return [Confusion(self.labels[true[at]], self.labels[predicted[at]], counts[at].item()) for at in order]
 
-    def headline(self) -> dict[str, float | None]:
+    def of_ranking(self) -> dict[str, Any]:
+        """The figures that only two classes have."""
+        if not self.ranks:
+            return {}
+        figures: dict[str, Any] = {"auc": self.auc, "average_precision": self.average_precision}
+        figures["average_precision_of"] = self.labels[self.sought]
+        if (rare := self.rare_class) is not None:
+            figures["rare"] = {"label": self.labels[rare], "average_precision": self.ranks.average_precisions[rare]}
+        return figures
+
+    def headline(self) -> dict[str, Any]:
         """The few figures by which one model is compared with another."""
         figures = {"accuracy": self.accuracy, "log_loss": self.log_loss, "macro_f1": self.macro_f1}
-        return figures | ({"auc": self.auc, "average_precision": self.average_precision} if self.ranks else {})
+        return figures | self.of_ranking()
 
 
 def measure(classes: Sequence[Label], blocks: Iterable[ScoredRows], unseen: Sequence[Label] = ()) -> Measures:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from numbers import Real
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 from rosenblatt.choosing.calibration import probabilities
+from rosenblatt.choosing.decisions import Decision, Threshold, sought_class
 from rosenblatt.errors import InputError
 from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.labels import Label, winners
@@ -108,7 +110,7 @@ class Model:
         with self._learning:
             learnt, lesson = after_source(self._current_parts(), source, options)
             self._take(learnt)
-        return lesson
+        return replace(lesson, sought=self.sought_class(np.bincount(lesson.scored.truth, minlength=2)))
 
     def to_sklearn(self) -> "Pipeline | BasePerceptron":
         """The model as scikit-learn's pipeline of a `TableEncoder` and an estimator, or as the estimator alone."""
@@ -175,6 +177,24 @@ class Model:
     @property
     def has_probabilities(self) -> bool:
         return "temperature_" in self.classifier.attributes
+
+    def sought_class(self, totals: np.ndarray | None = None) -> int:
+        """The number of the class that precision is about. Some rows' `totals` stand in for unknown shares."""
+        attributes = self.classifier.attributes
+        if "decision_" in attributes and (decision := Decision.parse(attributes["decision_"])).needs_rows:
+            return decision.target
+        shares = np.asarray(attributes.get("shares_", () if totals is None else totals[: len(self.classes)]))
+        return sought_class(self.schema, shares / shares.sum()) if shares.any() else 1
+
+    @property
+    def threshold(self) -> Threshold | None:
+        """The stored one. A probability that was given is the positive class's, and a chosen one the sought class's."""
+        attributes = self.classifier.attributes
+        if "threshold_" not in attributes:
+            return None
+        if self.sought_class() or Decision.parse(attributes.get("decision_", 0.5)).aim == "probability":
+            return Threshold(attributes["threshold_"], self.classes[1])
+        return Threshold(1 - attributes["threshold_"], self.classes[0])
 
     @property
     def is_linear(self) -> bool:

@@ -1,6 +1,6 @@
 """What `train` returns. It holds the figures, and `summary` only words them."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +56,8 @@ class TrainResult(Result):
         held, classes = figure.held, self.trained.model.classes
         rows = ScoredRows(held.labels, held.scores, held.probabilities, held.weights)
         counts = np.bincount(held.labels, minlength=len(classes))
-        return Measured(figure.split, measure(classes, [rows]), held.interval(), held.folds, counts)
+        measures = replace(measure(classes, [rows]), sought=self.trained.model.sought_class(self.trained.tally.shares))
+        return Measured(figure.split, measures, held.interval(), held.folds, counts)
 
     def _figures(self) -> dict[str, Any]:
         trained, classes, fitted = self.trained, self.trained.model.classes, self.trained.model.classifier.attributes
@@ -80,8 +81,8 @@ class TrainResult(Result):
             figures["other_splits"] = [{"split": each.split.kind} | each.measures.headline() for each in others if each]
         if len(classes) == 2:
             figures["positive"] = classes[1]
-        if "threshold_" in fitted:
-            figures["threshold"] = fitted["threshold_"]
+        if threshold := trained.model.threshold:
+            figures |= threshold.figures()
         if self.folds:
             figures |= {"test_accuracy": np.mean(self.folds), "fold_accuracies": self.folds}
         if self.test:

@@ -15,6 +15,7 @@ from rosenblatt.errors import InputError, argument
 from rosenblatt.fitting.arguments import Arguments, Limits, check_limits
 from rosenblatt.fitting.start import Start
 from rosenblatt.jobs.train.options import DUAL, ChoiceOptions, EncodingOptions, TrainingOptions
+from rosenblatt.labels import RARE_SHARE
 from rosenblatt.reading.options import ColumnOptions
 from rosenblatt.reading.schema import Schema
 
@@ -90,19 +91,20 @@ class Setup:
 
     def request(self, sample: Sample) -> Request:
         schema, width = sample.dataset.schema, sample.encoding({}).n_features
-        decision, start, open_choices = self.decision, self.training.start(), self._open()
+        shares = sample.rows({}, NO_KEYS).totals.shares
+        has_rare_class = len(shares) == 2 and shares.min() < RARE_SHARE
+        decision, start, open_choices = self.decision, self.training.start(), self._open(has_rare_class)
         if decision and decision.aim != "balanced" and len(schema.classes) > 2:
             raise InputError(
                 f"{argument('threshold')} needs two classes, and the data has {len(schema.classes)}. Use "
                 f"{argument('positive')} to set one against the rest, or {argument('balanced', True)}."
             )
-        decision = decision and decision.about(schema, sample.rows({}, NO_KEYS).totals.shares)
+        decision = decision and decision.about(schema, shares)
         if schema.is_sparse or isinstance(start.coef, list):
             open_choices -= {"tails", "knots", "columns", "pairs"}
         arguments, start = self.training.arguments(self.trace), _for_each_plane(start, _planes(schema), width)
-        return Request(
-            arguments, start, open_choices, self.holds_out, self.gives_probabilities, decision, self.choice.tune
-        )
+        weighs, tune = has_rare_class and "class_weight" in open_choices, self.choice.tune
+        return Request(arguments, start, open_choices, self.holds_out, self.gives_probabilities, decision, tune, weighs)
 
     def primal_within(self, limits: Limits, way: str) -> None:
         """Refuse what the option `way` cannot do."""
@@ -116,12 +118,13 @@ class Setup:
         settings = self.encoding.arguments(training.textbook) | given | self.kinds | {"scale": training.scales}
         return settings | {"tails": training.scales and settings.get("tails", False)}
 
-    def _open(self) -> frozenset[str]:
+    def _open(self, has_rare_class: bool = False) -> frozenset[str]:
         """The choices that no option has settled. `textbook` leaves none to the defaults, but for those asked for."""
         training, tune, linear = self.training, self.choice.tune, self.training.kernel in (None, "linear")
         searches = tune or not training.textbook
-        # A pocket makes its own choice among the epochs, and its plane has the fewest errors where it is.
-        moves = training.can_move_decision and training.keep != "pocket" and not training.textbook
+        # A pocket makes its own choice among the epochs, and its plane has the fewest errors where it is. But
+        # beside a rare class, any plane that always says no has about the fewest.
+        moves = training.can_move_decision and (training.keep != "pocket" or has_rare_class) and not training.textbook
         free_kernel = training.kernel is None and not (training.penalty or training.init or training.init_intercept)
         choices = {
             "epochs": (training.epochs, training.tol, training.max_updates) == (None,) * 3

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.choosing.decisions import Decision
 from rosenblatt.choosing.selection import Tried
 from rosenblatt.choosing.stricter import Split
 from rosenblatt.errors import argument, in_callers_words
@@ -122,14 +121,11 @@ def _copies(test: Measures, copies: Copies) -> list[str]:
 
 
 def _decision(model: Model, measures: Measures | None) -> list[str]:
-    fitted = model.classifier.attributes
-    if "threshold_" not in fitted:
-        return ["The decision is moved so that each class counts alike"] if "decision_" in fitted else []
-    decision, first_is_rare = Decision.parse(fitted["decision_"]), measures is not None and measures.rare_class == 0
-    # An even decision is about neither class, and the rare one is of more interest.
-    target = 0 if decision.aim == "balanced" and first_is_rare else decision.target
-    threshold = fitted["threshold_"] if target else 1 - fitted["threshold_"]
-    line = f"Predicts {quoted([model.classes[target]])} from a probability of {threshold:.3g} up"
+    if not (threshold := model.threshold):
+        is_moved = "decision_" in model.classifier.attributes
+        return ["The decision is moved so that each class counts alike"] if is_moved else []
+    target, first_is_rare = model.classes.index(threshold.label), measures is not None and measures.rare_class == 0
+    line = f"Predicts {quoted([threshold.label])} from a probability of {threshold.probability:.3g} up"
     if measures is not None:
         figures = measures.per_class()[target]
         line += f": on those rows, precision {percent(figures['precision'])} and recall {percent(figures['recall'])}"

@@ -1,6 +1,6 @@
 """What came of learning a batch of rows."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -68,10 +68,12 @@ class Lesson:
     """In file order. Of very many rows, an even sample."""
     numbers: np.ndarray
     """Which rows those are, from 0."""
+    sought: int = 1
+    """Of two classes, the number of the one that the user wants found."""
 
     @cached_property
     def measures(self) -> Measures:
-        return measure(self.classes, [self.scored])
+        return replace(measure(self.classes, [self.scored]), sought=self.sought)
 
     @property
     def accuracy(self) -> float | None:
