@@ -37,10 +37,7 @@ def test_the_figure_holds_next_month(way, monkeypatch):
     result = train(frame[:6000].sample(frac=1, random_state=0), label="y", **options)
     figures, (other,) = result.to_dict(), result.to_dict()["other_splits"]
     assert (figures["split"], other["split"]) == ("time", "random")
-    assert figures["held_out_accuracy"] == figures["held_out"]["accuracy"] < 0.68
-    # Each fold of `cv` makes its own choice, and one that leaves the campaigns out is not flattered.
-    assert max(result.folds or [other["accuracy"]]) > 0.8
-    assert other["accuracy"] > 0.68
+    assert figures["held_out_accuracy"] == figures["held_out"]["accuracy"] < 0.68 < 0.8 < other["accuracy"]
     assert 'rows by "day"' in str(result)
     assert evaluate(result.model, frame[6000:]).log_loss < 0.75
 

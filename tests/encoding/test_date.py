@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from rosenblatt import Notice, TableEncoder, train
+from rosenblatt import Notice, TableEncoder
 from rosenblatt.encoding.settings import Settings
 from rosenblatt.encoding.table_statistics import TableStatistics
 
-MOMENTS = pd.Timestamp("1969-06-01") + pd.to_timedelta(np.random.default_rng(0).integers(2 * 10**6, size=400), "min")
+MOMENTS = pd.Timestamp("1969-06-01") + pd.to_timedelta(np.random.default_rng(0).integers(10**6, size=400), "min")
 RECENT = MOMENTS + pd.Timedelta(days=19_000)
 
 
@@ -59,6 +59,7 @@ def test_a_later_block_or_another_column_shows_which_is_the_day():
     beside = encoder.fit(early.assign(to=["20/02/2023", "21/02/2023", "22/03/2023"]))
     for fitted in (blocks, beside, pickle.loads(pickle.dumps(blocks))):
         found = named(fitted, early)
+        assert found["from month=January"].tolist() == [1, 0, 0]
         assert found["days from from to to"].tolist() == [36, 4, 3]
 
 
@@ -76,47 +77,15 @@ def test_the_days_between_are_a_column_of_numbers_in_any_blocks():
 
 
 def test_a_month_that_training_lacked_gets_the_mix_and_other_words_a_notice():
-    encoder = TableEncoder(dates=True).fit(
-        pd.DataFrame({"on": ["2022-01-01", "2023-01-01", "2023-01-01", "2023-02-01"]})
-    )
+    encoder = TableEncoder(dates=True).fit(pd.DataFrame({"on": ["2023-01-01"] * 3 + ["2023-02-01"]}))
     assert encoder.get_feature_names_out().tolist() == ["on month=January", "on month=February"]
     with pytest.warns(Notice, match='Row 3: "soon" in the column "on" is not a date'):
         found = encoder.transform(pd.DataFrame({"on": ["2024-02-09", "2023-03-01", "soon"]}))
     assert found.tolist() == [[0, 1], [0.75, 0.25], [0.75, 0.25]]
 
 
-@pytest.mark.filterwarnings("ignore::rosenblatt.Notice")
-@pytest.mark.parametrize("rows_in_a_block", [10**6, 100])
-@pytest.mark.parametrize(
-    ("first", "last", "parts"),
-    [
-        ("2023-03-06 00:00", "2023-03-06 23:00", set()),
-        ("2023-03-08", "2023-03-15 05:00", {"hour"}),
-        ("2023-03-08", "2023-03-22", {"weekday", "hour"}),
-        ("2023-01-01", "2023-12-31", {"weekday", "hour"}),
-        ("2022-07-15", "2023-07-14", {"weekday", "hour"}),
-        ("2022-01-01", "2023-06-30", {"weekday", "month", "hour"}),
-    ],
-)
-def test_a_part_has_features_only_if_it_has_come_round(first, last, parts, rows_in_a_block):
-    moments = pd.date_range(first, last, periods=500).floor("h").append(pd.DatetimeIndex(["1900-01-01"]))
-    frame, encoder = pd.DataFrame({"x": np.arange(501) % 7, "at": moments}), TableEncoder(dates=True)
-    for start in range(0, 501, rows_in_a_block):
-        encoder.partial_fit(frame[start : start + rows_in_a_block])
-    assert {name[3:].split("=")[0] for name in encoder.get_feature_names_out()[1:]} == parts
-
-
-def test_last_januarys_level_is_not_taken_for_that_of_the_next():
-    rng, days = np.random.default_rng(0), pd.date_range("2023-01-01", "2024-01-31", periods=4000).floor("D")
-    levels = np.where(days.year == 2023, np.r_[4, rng.normal(size=11)][days.month - 1], 0)
-    frame = pd.DataFrame({"day": days, "a": rng.normal(size=4000)})
-    frame["y"] = (2 * frame.a + levels + rng.logistic(size=4000) > 0) * 1
-    earlier, later = frame[days.year == 2023], frame[days.year == 2024]
-    assert train(earlier, test=later).test.accuracy > np.mean((later.a > 0) == later.y) - 0.04
-
-
 def test_numbers_are_dates_if_they_are_said_to_be():
-    frame = pd.DataFrame({"k": [20240101, 20240102, 20240109]})
+    frame = pd.DataFrame({"k": [20240101, 20240102, 20240102]})
     assert TableEncoder(dates=True).fit(frame).get_feature_names_out().tolist() == ["k"]
     names = TableEncoder(dates="k").fit(frame).get_feature_names_out().tolist()
     assert names == ["k weekday=Monday", "k weekday=Tuesday"]

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from rosenblatt.encoding.date_statistics import DAY, ORDERS, PARTS, learnable_parts, parts_of, seconds_of
+from rosenblatt.encoding.date_statistics import DAY, ORDERS, PARTS, parts_of, seconds_of
 from rosenblatt.encoding.frames import Column
 from rosenblatt.encoding.number import NumberPlan
 from rosenblatt.encoding.plan import Entries, Plan
@@ -34,7 +34,7 @@ class DatePlan(Plan):
     order: str
     """Of day, month and year, in cells such as 05/01/2023."""
     values: list[str]
-    """Such as "weekday=Monday". A part that never varied in training, or did not come round, has none."""
+    """Such as "weekday=Monday". A part that was the same in all of training has none."""
     counts: list[int]
     gaps: int = 0
 
@@ -42,11 +42,13 @@ class DatePlan(Plan):
     def of(cls, name: str, statistics: ColumnStatistics, order: str) -> "DatePlan":
         counts = statistics.calendar.counts.get(order)
         plan = cls(name, order, [], [])
-        if not counts or not (dated := int(counts["day"][0].sum())):
+        if not counts or not (dated := int(counts["day"].sum())):
             return plan
-        for part, rows in learnable_parts(counts).items():
-            plan.values += [f"{part}={PARTS[part][at]}" for at in np.flatnonzero(rows)]
-            plan.counts += rows[rows > 0].tolist()
+        for part, names in PARTS.items():
+            only_months = part == "weekday" and counts["day"][0] == dated
+            if len(seen := np.flatnonzero(counts[part])) > 1 and not only_months:
+                plan.values += [f"{part}={names[at]}" for at in seen]
+                plan.counts += counts[part][seen].tolist()
         plan.gaps = statistics.rows - dated
         return plan
 
@@ -88,7 +90,7 @@ class DatePlan(Plan):
             _notice_others(column, gaps)
         parts, rows = parts_of(np.where(gaps, 0, seconds)), np.flatnonzero(gaps & (self.gaps > 0))
         marks = np.ones(len(rows)), (rows, np.full(len(rows), self.width - 1))
-        looked_up = (table[np.where(gaps, -1, parts[part][1])] for part, table in self._tables.items())
+        looked_up = (table[np.where(gaps, -1, parts[part])] for part, table in self._tables.items())
         return sum(looked_up, sparse.csr_matrix(marks, (len(gaps), self.width)))
 
     @cached_property
@@ -110,7 +112,7 @@ class DatePlan(Plan):
 
     def describe(self) -> tuple[str, str]:
         if not self.width:
-            return "Left out", "dates, with no weekday, month or hour that varies and comes round"
+            return "Left out", "dates"
         return "Dates", ", ".join([*self._tables, *(["gaps"] if self.gaps else [])])
 
     def unseen(self, column: Column) -> tuple[int, list[str]]:

@@ -15,9 +15,6 @@ PARTS = {
     "hour": [str(hour) for hour in range(24)],
 }
 
-# For each value of a part: how many rows have it, and the first and the last cycle in which it came.
-PartCounts = tuple[np.ndarray, np.ndarray, np.ndarray]
-
 
 def orders_of(column: Column) -> Orders:
     return column.kept("orders", lambda: date_orders(column.cells) if column.cells.dtype == object else None)
@@ -35,15 +32,15 @@ def are_bare_times(column: Column) -> bool:
     return orders_of(column) is None and not (np.abs(seconds_of(column, None)) > DAY).any()
 
 
-def parts_of(seconds: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """For each of `PARTS` and the day of the month: its cycle, such as a weekday's week, and its position in that."""
+def parts_of(seconds: np.ndarray) -> dict[str, np.ndarray]:
+    """The position in each of `PARTS`, and the day of the month from 0."""
     days, rest = np.divmod(np.floor(seconds).astype(np.int64), DAY)
     months = days.astype("datetime64[D]").astype("datetime64[M]")
     return {
-        "weekday": np.divmod(days + 3, 7),  # 1970 began on a Thursday.
-        "month": np.divmod(months.astype(np.int64), 12),
-        "hour": (days, rest // 3600),
-        "day": (months.astype(np.int64), days - months.astype("datetime64[D]").astype(np.int64)),
+        "weekday": (days + 3) % 7,  # 1970 began on a Thursday.
+        "month": months.astype(np.int64) % 12,
+        "hour": rest // 3600,
+        "day": days - months.astype("datetime64[D]").astype(np.int64),
     }
 
 
@@ -52,8 +49,8 @@ class DateStatistics:
     """A later block may be the first to show whether 05/01 is in May, so the dates are counted in each order."""
 
     orders: Orders = None
-    counts: dict[str, dict[str, PartCounts]] = field(default_factory=dict)
-    """For each order that fits, and each part."""
+    counts: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    """For each order that fits and each part, how many rows have each value."""
 
     @classmethod
     def of(cls, column: Column) -> "DateStatistics":
@@ -66,7 +63,7 @@ class DateStatistics:
         if self.is_empty or later.is_empty:
             return later if self.is_empty else self
         counts = {
-            order: {part: _joined(own, later.counts[order][part]) for part, own in parts.items()}
+            order: {part: own + later.counts[order][part] for part, own in parts.items()}
             for order, parts in self.counts.items()
             if order in later.counts
         }
@@ -83,32 +80,5 @@ class DateStatistics:
         return next(iter(self.orders)) if len(self.orders) == 1 else usual if usual in self.orders else None
 
 
-def _counts(seconds: np.ndarray) -> dict[str, PartCounts]:
-    return {part: _counted(*found) for part, found in parts_of(seconds[~np.isnan(seconds)]).items()}
-
-
-def _counted(cycles: np.ndarray, values: np.ndarray) -> PartCounts:
-    first, last = np.full(31, 2**62), np.full(31, -(2**62))
-    np.minimum.at(first, values, cycles)
-    np.maximum.at(last, values, cycles)
-    return np.bincount(values, minlength=31), first, last
-
-
-def _joined(one: PartCounts, other: PartCounts) -> PartCounts:
-    return one[0] + other[0], np.minimum(one[1], other[1]), np.maximum(one[2], other[2])
-
-
-def learnable_parts(counts: dict[str, PartCounts]) -> dict[str, np.ndarray]:
-    """The rows of each value of those `PARTS` that vary and come round: half the rows have a value of two cycles.
-
-    One January cannot tell what Januaries are like from what happened that month.
-    """
-    found = {}
-    for part in PARTS:
-        rows, first, last = counts[part]
-        comes_round = 2 * rows[last > first].sum() >= rows.sum()
-        are_bare_hours = part == "hour" and first.min() == last.max() == 0
-        only_months = part == "weekday" and not counts["day"][0][1:].any()
-        if np.count_nonzero(rows) > 1 and (comes_round or are_bare_hours) and not only_months:
-            found[part] = rows
-    return found
+def _counts(seconds: np.ndarray) -> dict[str, np.ndarray]:
+    return {part: np.bincount(values, minlength=31) for part, values in parts_of(seconds[~np.isnan(seconds)]).items()}
