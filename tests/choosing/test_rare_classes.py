@@ -22,7 +22,7 @@ from sklearn.metrics import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rosenblatt import InputError, Model, evaluate, load, show, train
+from rosenblatt import InputError, Model, Notice, evaluate, load, predict, show, train
 from rosenblatt.choosing.calibration import calibrate
 
 
@@ -233,3 +233,13 @@ def test_the_json_and_the_terminal_are_about_one_class(options, sought, decided,
 def test_figures_that_rest_on_a_handful_of_rows_say_so():
     rows = claims(500, 0)[0].assign(y=np.where(np.arange(500) % 125, "no", "yes"))
     assert 'only 4 rows of "yes"' in str(train(rows))
+
+
+def test_a_threshold_that_is_about_another_class_than_the_models_own_is_pointed_out():
+    rows = claims(3000, 0, -5)[0].replace({"y": {0: "ok", 1: "fraud"}})
+    model = train(rows, threshold="recall=0.8").model
+    with pytest.warns(Notice, match='a probability of "ok".* for "fraud"') as said:
+        assert (predict(model, rows, threshold=0).prediction == "ok").all()
+    same = float(re.findall(r"0\.\d+", str(said[-1].message))[-1])
+    with pytest.warns(Notice):
+        assert np.mean(predict(model, rows, threshold=same).prediction == model.predict(rows)) > 0.995

@@ -12,7 +12,7 @@ import numpy as np
 from xopen import xopen
 
 from rosenblatt.atomic import replacing
-from rosenblatt.errors import InputError, argument
+from rosenblatt.errors import InputError, argument, notice
 from rosenblatt.jobs.files import Location
 from rosenblatt.labels import Label, winners
 from rosenblatt.model.measures import UNANSWERED
@@ -45,6 +45,12 @@ class Thresholds(NamedTuple):
                     f"{argument('positive')} to set one class against the rest."
                 )
             require_probabilities(model, name)
+        if self.threshold is not None and (stored := model.threshold) and stored.label != model.classes[1]:
+            notice(
+                f"{argument('threshold')} is a probability of {quoted(model.classes[1:])}, the positive class. The "
+                f"model's own, {stored.probability:.3g} for {quoted([stored.label])}, is "
+                f"{argument('threshold', float(f'{1 - stored.probability:.3g}'))}."
+            )
 
 
 class Predictions(NamedTuple):

@@ -5,7 +5,7 @@ planes, and the variances are averaged.
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from scipy import sparse
@@ -43,7 +43,8 @@ def deviations(model: "Model", blocks: Iterable[Matrix]) -> np.ndarray:
     for block in blocks:
         count += block.shape[0]
         if sparse.issparse(block):
-            _add_sparse(as_rows(block), weights, span_of, np.zeros(weights.shape[1]), sums, squares, scored_squares)
+            rows_of_block = cast(Csr, as_rows(block))
+            _add_sparse(rows_of_block, weights, span_of, np.zeros(weights.shape[1]), sums, squares, scored_squares)
             continue
         for rows in row_blocks(block, weights.shape[1]):
             part = block[rows].astype(np.float64, copy=False)
