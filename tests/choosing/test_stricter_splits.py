@@ -149,3 +149,10 @@ def test_the_options_of_the_winner_name_the_dates_that_chose_it():
     direct = train(frame, label="y", knots=0, margin=2, **chosen)
     assert chosen["time"] == "day"
     assert direct.model.predict_proba(frame) == pytest.approx(tuned.model.predict_proba(frame), abs=1e-3)
+
+
+@pytest.mark.parametrize("options", [{}, {"rate": 1}])
+def test_copies_of_the_rows_that_a_model_goes_on_with_are_counted(options):
+    rows = plain(900)
+    result = train(rows[300:600], resume=train(rows[:300]).model, test=rows[500:], **options)
+    assert result.to_dict()["test_copies"] == 100

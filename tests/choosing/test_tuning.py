@@ -72,3 +72,9 @@ def test_too_few_rows():
 
 def test_a_fold_may_have_fewer():
     assert len(train(table("plane", 50), tune=True, cv=2).to_dict()["fold_accuracies"]) == 2
+
+
+def test_without_the_dual_form_no_kernel_is_tried():
+    result = train("example:wine", tune=True, dual=False)
+    assert not any("kernel" in each["options"] for each in result.to_dict()["tuning"])
+    assert any("kernel" in each["options"] for each in train("example:wine", tune=True).to_dict()["tuning"])

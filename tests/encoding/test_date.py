@@ -94,3 +94,8 @@ def test_numbers_are_dates_if_they_are_said_to_be():
 def test_no_days_lie_between_a_date_and_a_time_of_day():
     frame = pd.DataFrame({"day": RECENT.strftime("%Y-%m-%d"), "time": RECENT.strftime("%H:%M")})
     assert TableEncoder(dates=True).fit(frame).describe() == ["Dates: day (weekday, month), time (hour)"]
+
+
+def test_dates_that_are_left_out_name_their_own_option():
+    with pytest.warns(Notice, match="name it in `dates`"):
+        TableEncoder().fit(pd.DataFrame({"x": np.arange(400) % 7, "on": RECENT.astype(str)}))

@@ -138,6 +138,7 @@ class Planner:
         if reason == _TWO_WAYS:
             return " To use them, write them as in 2024-01-31."
         options = ["numbers"] if self._columns[name].numbers.count else ["categories", "text"]
+        options = ["dates"] if reason == "dates" else options
         return f" To use such a column, name it in {' or '.join(map(argument, options))}."
 
     def _tell(self, message: str) -> None:

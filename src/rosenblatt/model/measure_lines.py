@@ -12,7 +12,7 @@ def accuracy(title: str, share: float, baseline: float, detail: str = "") -> str
     return f"{title} {percent(share)}{detail} (always guessing the commonest class: {percent(baseline)})"
 
 
-def headline(measures: Measures, title: str, detail: str = "") -> list[str]:
+def headline(measures: Measures, title: str, detail: str = "", auc: str = "AUC") -> list[str]:
     """The accuracy. Where a class is rare, always saying no would match that, so how well the rows rank comes first."""
     if measures.accuracy is None or measures.baseline is None:
         lines = ["No row was answered"]
@@ -21,7 +21,7 @@ def headline(measures: Measures, title: str, detail: str = "") -> list[str]:
     if (rare := measures.rare_class) is None or measures.auc is None or measures.ranks is None:
         return lines
     lead = (
-        f"AUC {measures.auc:.3f}, and average precision {measures.ranks.average_precisions[rare]:.3f} for the rare "
+        f"{auc} {measures.auc:.3f}, and average precision {measures.ranks.average_precisions[rare]:.3f} for the rare "
         f"class {quoted([measures.labels[rare]])} (guessing: 0.500 and {measures.share_of(rare):.3f})"
     )
     return [lead, *lines]

@@ -102,7 +102,7 @@ class Measures:
     @property
     def rare_class(self) -> int | None:
         """The number of one of two classes that has so few rows that accuracy says little."""
-        if self.n_classes > 2:
+        if self.n_classes != 2:
             return None
         rarer = int(self.totals[:2].argmin())
         return rarer if 0 < self.totals[rarer] < RARE_SHARE * self.totals.sum() else None
@@ -182,7 +182,7 @@ class _Sums:
             known = np.flatnonzero(truth < self.n_classes)
             self.loss -= float(weights[known] @ np.log(probabilities[known, truth[known]]))
             self.loss_weight += float(weights[known].sum())
-        if self.n_classes > 2:
+        if self.n_classes != 2:
             return
         sides = truth != 1, truth == 1
         for side, rows in zip(self.sides, sides, strict=True):

@@ -338,3 +338,26 @@ def test_half_of_a_character_is_refused_and_changes_nothing(mixed, record, label
     assert str(error.value).isascii()
     assert pickle.dumps(model) == before
     assert model.predict_one(record) in "abc"
+
+
+@pytest.mark.parametrize("labels", [("bad", "good"), (0, 1), (False, True)])
+def test_a_label_that_was_left_in_the_record_is_pointed_out_once(labels):
+    drawn = np.random.default_rng(0).integers(2, size=(200, 2)).tolist()
+    with pytest.warns(rosenblatt.Notice) as said:
+        after(({"kind": labels[own], "other": labels[other]}, labels[own]) for own, other in drawn)
+    (message,) = [str(each.message) for each in said if "has been the label" in str(each.message)]
+    assert '"kind"' in message
+    assert '"other"' not in message
+
+
+@pytest.mark.filterwarnings("error:In every record")
+def test_a_column_is_not_taken_for_the_label_by_a_long_run_of_one_class():
+    model = after(({"flag": 0}, label) for label in [0] * 100 + [1] * 100)
+    assert model.classes == [0, 1]
+
+
+def test_a_model_of_one_class_can_be_evaluated():
+    model = after([({"text": "Cold soup"}, "bad")])
+    measured = rosenblatt.evaluate(model, [{"text": "Cold", "y": "bad"}, {"text": "Hot", "y": "good"}])
+    assert measured.to_dict()["accuracy"] == 0.5
+    assert "50.0%" in str(measured)

@@ -66,8 +66,8 @@ class TrainingOptions:
     """Which weights to keep. By default the last if training converged, and else the average."""
     multiclass: Literal["ovr", "joint"] | None = None
     """Train each class against the rest, or all jointly (the default)."""
-    dual: bool = False
-    """Train the dual form."""
+    dual: bool | None = None
+    """Train the dual form. With its opposite, tuning tries no kernel."""
     kernel: Literal["linear", "poly", "rbf"] | None = None
     """The kernel of the dual form. It implies the dual form."""
     degree: int | None = None

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from rosenblatt.choosing.held_out import HeldOut
+from rosenblatt.choosing.repeats import fingerprints
 from rosenblatt.choosing.rows import RowsInMemory
 from rosenblatt.choosing.rows_on_disk import RowsOnDisk
 from rosenblatt.choosing.sample import encoded
@@ -62,6 +63,8 @@ def resume(
         trained = _by_learning(parts, blocks, setup, stream, unseen)
         trained.remarks.insert(0, f"Went on from {name}")
     trained.unseen = unseen
+    if setup.tested and trained.block is not None:
+        trained.sample, trained.fingerprints = trained.dataset, fingerprints(trained.block.X)
     return trained
 
 

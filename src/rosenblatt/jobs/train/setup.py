@@ -125,7 +125,8 @@ class Setup:
         # A pocket makes its own choice among the epochs, and its plane has the fewest errors where it is. But
         # beside a rare class, any plane that always says no has about the fewest.
         moves = training.can_move_decision and (training.keep != "pocket" or has_rare_class) and not training.textbook
-        free_kernel = training.kernel is None and not (training.penalty or training.init or training.init_intercept)
+        is_primal = training.dual is False or training.penalty or training.init or training.init_intercept
+        free_kernel = training.kernel is None and not is_primal
         choices = {
             "epochs": (training.epochs, training.tol, training.max_updates) == (None,) * 3
             and training.keep != "pocket",

@@ -40,7 +40,7 @@ def lines(trained: Trained, held: Sequence[Measured], test: Measures | None, cop
     assert model.encoding is not None
     found = descriptions.what_was_read(model.schema, model.encoding, tally.rows, trained.description)
     if test:
-        found += headline(test, "Test accuracy", f" on {counted(test.rows, 'row')}") + _copies(test, copies)
+        found += headline(test, "Test accuracy", f" on {counted(test.rows, 'row')}", "Test AUC") + _copies(test, copies)
     if held:
         low, high = map(percent, held[0].interval)
         found += headline(held[0].measures, "Held-out accuracy", f", likely {low} to {high}, on {_which_rows(held[0])}")

@@ -23,6 +23,7 @@ from rosenblatt.labels import Label, as_array
 from rosenblatt.model.learning import rule, start
 from rosenblatt.model.learning.classes import Classes
 from rosenblatt.model.learning.columns import Row, check_characters
+from rosenblatt.model.learning.echoes import Echoes
 from rosenblatt.model.learning.growth import GrowingEncoding, Growth, Record
 from rosenblatt.model.learning.placing import Clouds, unsettled
 from rosenblatt.model.learning.state import AVERAGE, BIN_WIDTH, BINS, CLASS, INTERCEPT, PROGRESS, SLOPE
@@ -70,6 +71,7 @@ class Learner:
         self.clouds: Clouds | None = None
         self._parts: Parts | None = parts
         self._last: tuple[Record, Row] | None = None
+        self._echoes = Echoes(schema.label)
         try:
             self._begin(parts, encoding)
         except (KeyError, TypeError, ValueError) as error:
@@ -169,6 +171,8 @@ class Learner:
         self._parts = None
         if number is None:
             number = self.add_class(new_label)
+        if not self._echoes.are_settled:
+            self._echoes.hear(record, label)
         encoding = self.encoding
         row = encoding.grow(record, row)
         if self._weighs_classes:
