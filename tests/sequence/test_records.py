@@ -84,6 +84,17 @@ def test_the_text_of_a_span_says_whether_its_end_is_inclusive(read, key, past):
     ]
 
 
+@pytest.mark.parametrize("past", [0, 1], ids=["inclusive", "exclusive"])
+def test_the_text_of_a_span_may_stand_before_its_type(read, past):
+    record = {"text": "王在北京", "spans": [[0, 0 + past, "王", "PER"], [2, 3 + past, "北京", "LOC"]]}
+    assert read(record)[1] == [["B-PER", "O", "B-LOC", "I-LOC"]]
+
+
+def test_a_type_that_is_spelt_as_its_text_is_not_taken_for_the_text(read):
+    record = {"text": "DNA of cells", "spans": [[0, 3, "DNA", "T1"], [7, 12, "CELL", "T2"]]}
+    assert read(record)[1] == [["B-DNA", "O", "B-CELL"]]
+
+
 @pytest.mark.parametrize(
     ("order", "lines"), [(1, "line 1: .* inclusive.* line 2"), (-1, "line 2: .* inclusive.* line 1")]
 )

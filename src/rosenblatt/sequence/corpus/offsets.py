@@ -30,7 +30,21 @@ class GivenSpan(NamedTuple):
     was_inclusive: bool = False  # whether that text showed its end to be inside it, so that 1 was added
 
 
-def given_spans(given: object, key: str, text: str) -> Iterator[GivenSpan]:
+def texts_come_first(records: Iterable[tuple[object, object]]) -> bool:
+    """Whether most spans that are lists of four have their own text in third place. A record is a text and its spans.
+
+    One span cannot tell, since a type such as DNA may be spelt as its text.
+    """
+    votes = []
+    for text, given in records:
+        for span in given if isinstance(given, list) else []:
+            match text, span:
+                case str(text), [int(start), int(end), str(third), str() | int(), *_]:
+                    votes.append(third.strip() in (text[start:end].strip(), text[start : end + 1].strip()))
+    return 2 * sum(votes) > len(votes)
+
+
+def given_spans(given: object, key: str, text: str, text_first: bool) -> Iterator[GivenSpan]:
     """Those that stand under a key of a record, but for any that an annotator rejected."""
     if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
         given = [  # CLUENER's, by type and text
@@ -40,6 +54,8 @@ def given_spans(given: object, key: str, text: str) -> Iterator[GivenSpan]:
             for within in (places if isinstance(places, list) else [places])
         ]
     for span in given if isinstance(given, list) else [given]:
+        if text_first and isinstance(span, list) and len(span) > 3:
+            span = {"start": span[0], "end": span[1], "text": span[2], "label": span[3]}
         match span:
             case {"answer": "reject" | "ignore"}:
                 continue
