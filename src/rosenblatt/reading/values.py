@@ -6,7 +6,7 @@ off. In any other column, two cells are one value if they have the same `ValueRu
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -23,6 +23,7 @@ from rosenblatt.wording import quoted, spell
 if TYPE_CHECKING:
     from rosenblatt.reading.schema import Schema
 
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 FIRST, LATEST = 1, 2
 BOOLEANS = {"false": 0, "true": 1}
 _DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
@@ -80,6 +81,16 @@ def as_cell(value: object) -> Cell:
     if isinstance(value, timedelta | np.timedelta64):
         return float(value / np.timedelta64(1, "s") if isinstance(value, np.timedelta64) else value.total_seconds())
     return float(value) if isinstance(value, float | np.floating) else str(value)
+
+
+def check_characters(owner: str, cells: Iterable[object]) -> None:
+    """Half of a surrogate pair is no character: a model that held one could be neither printed nor given a table."""
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isascii() and (found := _SURROGATE.search(cell)):
+            raise InputError(
+                f"The {owner} has {cell!a:.40}, in which {found[0]!a} is half of a character. The text was "
+                "cut or decoded wrongly: correct it."
+            )
 
 
 def are_durations(words: Collection[object]) -> bool:

@@ -340,6 +340,11 @@ def test_half_of_a_character_is_refused_and_changes_nothing(mixed, record, label
     assert model.predict_one(record) in "abc"
 
 
+def test_half_of_a_character_in_a_key_of_a_list_of_records_is_refused():
+    with pytest.raises(InputError, match="half of a character"):
+        Model().learn([{"key\ud83d": number, "y": "ab"[number > 4]} for number in range(10)], label="y")
+
+
 @pytest.mark.parametrize("labels", [("bad", "good"), (0, 1), (False, True)])
 def test_a_label_that_was_left_in_the_record_is_pointed_out_once(labels):
     drawn = np.random.default_rng(0).integers(2, size=(200, 2)).tolist()

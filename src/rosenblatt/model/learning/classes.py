@@ -8,11 +8,11 @@ import numpy as np
 
 from rosenblatt.errors import InputError, notice
 from rosenblatt.labels import Label
-from rosenblatt.model.learning.columns import check_characters
 from rosenblatt.reading.limits import MAX_CLASSES
 from rosenblatt.reading.numerals import NUMBER_GAPS, is_gap
 from rosenblatt.reading.options import ReadOptions
 from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.values import check_characters
 from rosenblatt.wording import quoted, spell
 
 

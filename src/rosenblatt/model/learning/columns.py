@@ -4,9 +4,7 @@ A feature's weights stay in one slot of the learner's table for as long as it is
 plan, with the slot of each of its features.
 """
 
-import re
 from array import array
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -27,7 +25,6 @@ LONGEST_KEY = 200  # characters. A longer category, word or name of a column gai
 LARGEST = 1e100  # Sums of the squares of larger numbers could overflow.
 _REMEMBERED = 20_000  # spellings of a column, to save working them out again
 _NUMBERS = (float, int)
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Row:
@@ -201,16 +198,6 @@ class Categories(GrowingColumn):
         rare, gap = (None if at is None else slots.index(self.slots[at]) for at in (plan.rare, plan.gap))
         values, counts = [value for value, _ in named], uses[slots].tolist()
         return replace(plan, values=values, rare=rare, gap=gap, counts=counts), slots
-
-
-def check_characters(owner: str, cells: Iterable[object]) -> None:
-    """Half of a surrogate pair is no character: a model that held one could be neither printed nor given a table."""
-    for cell in cells:
-        if isinstance(cell, str) and not cell.isascii() and (found := _SURROGATE.search(cell)):
-            raise InputError(
-                f"The {owner} has {cell!a:.40}, in which {found[0]!a} is half of a character. The text was "
-                "cut or decoded wrongly: correct it."
-            )
 
 
 def too_large(column: str, cell: object) -> InputError:

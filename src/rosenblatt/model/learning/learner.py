@@ -22,7 +22,7 @@ from rosenblatt.fitting.classifier import Classifier
 from rosenblatt.labels import Label, as_array
 from rosenblatt.model.learning import rule, start
 from rosenblatt.model.learning.classes import Classes
-from rosenblatt.model.learning.columns import Row, check_characters
+from rosenblatt.model.learning.columns import Row
 from rosenblatt.model.learning.echoes import Echoes
 from rosenblatt.model.learning.growth import GrowingEncoding, Growth, Record
 from rosenblatt.model.learning.placing import Clouds, unsettled
@@ -30,7 +30,7 @@ from rosenblatt.model.learning.state import AVERAGE, BIN_WIDTH, BINS, CLASS, INT
 from rosenblatt.model.parts import Parts
 from rosenblatt.reading.formats.records import flattened
 from rosenblatt.reading.numerals import is_gap
-from rosenblatt.reading.values import as_cell
+from rosenblatt.reading.values import as_cell, check_characters
 from rosenblatt.wording import quoted
 
 _PLAIN = frozenset([str, float, int, type(None)])

@@ -15,7 +15,7 @@ from rosenblatt.reading.formats.table import Cells, Table, batches, distinct_nam
 from rosenblatt.reading.numerals import Cell, is_gap
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.spelling import Names
-from rosenblatt.reading.values import ValueRule, as_cell
+from rosenblatt.reading.values import ValueRule, as_cell, check_characters
 from rosenblatt.wording import counted, quoted
 
 _SAMPLE = 10_000  # records
@@ -75,6 +75,7 @@ def open_records(
     rows = Counter(key for record in sample for key in record)
     if not rows:
         raise InputError(f"{name} has no rows. Check that it was saved completely.")
+    check_characters("record", rows)
     sparse = len(rows) > 100 and 10 * rows.total() < len(rows) * len(sample)
     lengths, strings = _shapes(sample, rows)
     columns = [(key, place) for key, length in lengths.items() for place in range(length or 1)]
