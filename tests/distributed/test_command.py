@@ -100,3 +100,15 @@ def test_the_rest_is_refused_by_name(run, option):
     error = run("train", "example:iris", "--dask", "local", *option.split(), status=2).err
     assert "--dask" in error
     assert option.split()[0] in error
+
+
+def test_a_spare_thread_of_the_client_does_not_train_in_the_clusters_place(client, monkeypatch, tmp_path):
+    paths = [tmp_path / "first.csv", tmp_path / "second.csv"]
+    for seed, path in enumerate(paths):
+        drawn(300, seed)[0][["x", "label"]].to_csv(path, index=False)
+    monkeypatch.setattr("rosenblatt.choosing.search._WORTH_THREADS", 0)
+    weights = []
+    for threads in (1, 2):
+        monkeypatch.setattr("rosenblatt.choosing.search.usual_threads", lambda threads=threads: threads)
+        weights.append(rosenblatt.train(paths, dask=client.scheduler.address, knots=0).model[1].coef_)
+    assert_array_equal(*weights)

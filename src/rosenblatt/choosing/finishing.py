@@ -38,6 +38,8 @@ def finish(selection: Selection, all_rows: Rows | None = None) -> Chosen:
     arguments, totals = request.arguments_for(options, rows), rows.totals
     chooses, work = request.may_choose("epochs", totals), totals.work(is_dual(options, request))
     side_by_side = search.has_spare_thread(options, rows)
+    if all_rows is not None:  # Even the same rows train otherwise from disk or on a cluster.
+        search.head_start = None
     trainer, curve = search.trainer(options, rows), None
     if all_rows is None:
         curve = search.best().curve if search.attempts else None
