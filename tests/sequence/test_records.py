@@ -90,6 +90,16 @@ def test_the_text_of_a_span_may_stand_before_its_type(read, past):
     assert read(record)[1] == [["B-PER", "O", "B-LOC", "I-LOC"]]
 
 
+def test_a_canonical_name_that_is_one_character_longer_moves_no_end(read):
+    spans = [
+        {"start": 0, "end": 2, "label": "LOC", "kb": "北京市"},
+        {"start": 5, "end": 7, "label": "LOC", "kb": "上海"},
+    ]
+    assert read({"text": "北京市长去上海", "spans": spans})[1] == [["B-LOC", "I-LOC", "O", "O", "O", "B-LOC", "I-LOC"]]
+    spans = [{"start": 0, "end": 5, "label": "ORG", "kb": "Yahoo!"}, {"start": 13, "end": 16, "label": "PER"}]
+    assert read({"text": "Yahoo! hired Ada", "spans": spans})[1][0][:2] == ["B-ORG", "O"]
+
+
 def test_a_type_that_is_spelt_as_its_text_is_not_taken_for_the_text(read):
     record = {"text": "DNA of cells", "spans": [[0, 3, "DNA", "T1"], [7, 12, "CELL", "T2"]]}
     assert read(record)[1] == [["B-DNA", "O", "B-CELL"]]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rosenblatt.errors import InputError
 from rosenblatt.sequence.dictionary import Phrase
@@ -30,21 +31,33 @@ class GivenSpan(NamedTuple):
     was_inclusive: bool = False  # whether that text showed its end to be inside it, so that 1 was added
 
 
-def texts_come_first(records: Iterable[tuple[object, object]]) -> bool:
-    """Whether most spans that are lists of four have their own text in third place. A record is a text and its spans.
+class Habits(NamedTuple):
+    """How a file writes its spans. One span cannot tell: a type or a canonical name may be spelt like its text."""
 
-    One span cannot tell, since a type such as DNA may be spelt as its text.
-    """
-    votes = []
-    for text, given in records:
-        for span in given if isinstance(given, list) else []:
-            match text, span:
-                case str(text), [int(start), int(end), str(third), str() | int(), *_]:
-                    votes.append(third.strip() in (text[start:end].strip(), text[start : end + 1].strip()))
-    return 2 * sum(votes) > len(votes)
+    text_first: bool = False  # in a list, before the type
+    exclusive: bool = False  # Its ends are, and only a text under a usual key can say otherwise.
+
+    @classmethod
+    def of(cls, records: Iterable[tuple[object, object]]) -> Self:
+        """Those of most spans. A record is a text, and what stands under its key for spans."""
+        known = [(text, given) for text, given in records if isinstance(text, str) and isinstance(given, list)]
+        third_is_text = []
+        for text, given in known:
+            for span in given:
+                match span:
+                    case [int(start), int(end), str(third), str() | int(), *_]:
+                        third_is_text.append(third.strip() in _readings(text, start, end))
+        habits = cls(text_first=2 * sum(third_is_text) > len(third_is_text))
+        inclusive = exclusive = 0
+        for text, given in known:
+            with suppress(InputError):  # Reading the record says what is wrong with it.
+                for _, end, _, covered, was_inclusive in given_spans(given, "", text, habits):
+                    inclusive += was_inclusive
+                    exclusive += not was_inclusive and (covered is not None or not text[end : end + 1].strip())
+        return habits._replace(exclusive=exclusive >= max(inclusive, 1))
 
 
-def given_spans(given: object, key: str, text: str, text_first: bool) -> Iterator[GivenSpan]:
+def given_spans(given: object, key: str, text: str, habits: Habits) -> Iterator[GivenSpan]:
     """Those that stand under a key of a record, but for any that an annotator rejected."""
     if isinstance(given, dict) and all(isinstance(each, dict) for each in given.values()):
         given = [  # CLUENER's, by type and text
@@ -54,7 +67,7 @@ def given_spans(given: object, key: str, text: str, text_first: bool) -> Iterato
             for within in (places if isinstance(places, list) else [places])
         ]
     for span in given if isinstance(given, list) else [given]:
-        if text_first and isinstance(span, list) and len(span) > 3:
+        if habits.text_first and isinstance(span, list) and len(span) > 3:
             span = {"start": span[0], "end": span[1], "text": span[2], "label": span[3]}
         match span:
             case {"answer": "reject" | "ignore"}:
@@ -66,8 +79,8 @@ def given_spans(given: object, key: str, text: str, text_first: bool) -> Iterato
                 | {"start": int(start), "end": int(end), "type": str() as label}
                 | {"start_offset": int(start), "end_offset": int(end), "label": str() | int() as label}
             ) if str(label).strip():
-                without, with_end = text[start:end].strip(), text[start : end + 1].strip()
-                covered = _covered(span, label, (without, with_end))
+                without, with_end = _readings(text, start, end)
+                covered = _covered(span, label, (without,) if habits.exclusive else (without, with_end))
                 is_inclusive = isinstance(covered, str) and covered.strip() == with_end != without
                 yield GivenSpan(start, end + 1 if is_inclusive else end, str(label).strip(), covered, is_inclusive)
             case {"within": [int(start), int(last)], "label": str(label), "text": covered} if label.strip():
@@ -79,7 +92,11 @@ def given_spans(given: object, key: str, text: str, text_first: bool) -> Iterato
                 )
 
 
-def _covered(span: Any, label: object, readings: tuple[str, str]) -> object:
+def _readings(text: str, start: int, end: int) -> tuple[str, str]:
+    return text[start:end].strip(), text[start : end + 1].strip()
+
+
+def _covered(span: Any, label: object, readings: tuple[str, ...]) -> object:
     """The text that a span gives: under a usual key, or else anywhere if it is one of these readings of its offsets."""
     usual = (span[key] for key in _COVERED_KEYS if isinstance(span, dict) and key in span)
     others = (each for each in (span.values() if isinstance(span, dict) else span) if each and each != label)

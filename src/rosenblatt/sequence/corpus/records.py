@@ -15,11 +15,11 @@ from rosenblatt.sequence.corpus.blocks import SentenceBlock, Tagging, TagReader,
 from rosenblatt.sequence.corpus.offsets import (
     HOW_TO_COUNT,
     GivenSpan,
+    Habits,
     check_offsets,
     cuts_a_word,
     ends_are_inclusive,
     given_spans,
-    texts_come_first,
 )
 from rosenblatt.sequence.corpus.options import CorpusOptions
 from rosenblatt.sequence.corpus.selection import Purpose, are_tags
@@ -69,7 +69,7 @@ class RecordFile:
         self.label = tags if self.tokens else spans
         if self.tokens and not purpose.labelled:
             self.label = options.label or _key_to_fill(first, tags, purpose)
-        self.text_first = texts_come_first((each.get(self.text), each.get(str(spans))) for each in first)
+        self.habits = Habits.of((each.get(self.text), each.get(str(spans))) for each in first)
         self.cut_words: list[tuple[int, str]] = []  # the line and the text of each span that ends or starts in a word
         self.inclusive_line = self.unchecked_line = 0  # the first with an inclusive end, and with a span without text
         if first and purpose.labelled:
@@ -199,7 +199,7 @@ class RecordFile:
         """In order, and without white space at their ends."""
         text, key = self.text_of(record), self._span_key(record.fields) or str(self.label)
         try:
-            given = list(given_spans(record.fields.get(key) or [], key, text, self.text_first))
+            given = list(given_spans(record.fields.get(key) or [], key, text, self.habits))
             check_offsets(text, given)
         except InputError as error:
             raise self._fault(record, str(error)) from None
