@@ -240,6 +240,7 @@ def test_a_threshold_that_is_about_another_class_than_the_models_own_is_pointed_
     model = train(rows, threshold="recall=0.8").model
     with pytest.warns(Notice, match='a probability of "ok".* for "fraud"') as said:
         assert (predict(model, rows, threshold=0).prediction == "ok").all()
-    same = float(re.findall(r"0\.\d+", str(said[-1].message))[-1])
+    own, same = map(float, re.findall(r"0\.\d+", str(said[-1].message)))
+    assert own + same == pytest.approx(1, abs=1e-9)
     with pytest.warns(Notice):
         assert np.mean(predict(model, rows, threshold=same).prediction == model.predict(rows)) > 0.995

@@ -46,10 +46,10 @@ class Thresholds(NamedTuple):
                 )
             require_probabilities(model, name)
         if self.threshold is not None and (stored := model.threshold) and stored.label != model.classes[1]:
+            own = float(f"{stored.probability:.3g}")
             notice(
                 f"{argument('threshold')} is a probability of {quoted(model.classes[1:])}, the positive class. The "
-                f"model's own, {stored.probability:.3g} for {quoted([stored.label])}, is "
-                f"{argument('threshold', float(f'{1 - stored.probability:.3g}'))}."
+                f"model's own, {own} for {quoted([stored.label])}, is {argument('threshold', round(1 - own, 12))}."
             )
 
 
