@@ -1,4 +1,5 @@
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -334,3 +335,13 @@ def test_weights_that_were_changed_by_hand_are_the_start(trained, months):
     model = as_model(pipeline)
     model.learn_one({}, "no")
     assert model.predict_one({"a": 2.0}) == "no"
+
+
+def test_a_copy_of_the_label_that_training_left_out_is_not_pointed_out():
+    x = np.random.default_rng(0).normal(size=200)
+    rows = pd.DataFrame({"x": x, "final": np.where(x > 0, "a", "b")}).assign(y=lambda rows: rows.final)
+    model = as_model(rosenblatt.train(rows, label="y", ignore=["final"]).model)
+    with warnings.catch_warnings(action="error", category=rosenblatt.Notice):
+        for record in rows.to_dict("records"):
+            model.learn_one(record, record["y"])
+    assert model.predict_one({"x": 2.0, "final": "b"}) == "a"

@@ -1,6 +1,6 @@
 """Noticing a label that was left in its record. A model that began empty does not know the label's name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from rosenblatt.errors import notice
 from rosenblatt.reading.values import as_cell
@@ -12,15 +12,15 @@ _CHANGES = 20  # of the label from one record to the next. A column that follows
 class Echoes:
     """The keys whose value has been the label in every record so far."""
 
-    def __init__(self, label_column: str | None) -> None:
+    def __init__(self) -> None:
         self.are_settled = False
-        self._label_column, self._changes = label_column, 0
+        self._changes = 0
         self._keys: list[str] | None = None
         self._last: object = None
 
-    def hear(self, record: Mapping[str, object], label: object) -> None:
+    def hear(self, record: Mapping[str, object], label: object, is_unused: Callable[[str], bool]) -> None:
         label, keys = as_cell(label), record if self._keys is None else self._keys
-        self._keys = [key for key in keys if key != self._label_column and as_cell(record.get(key)) == label]
+        self._keys = [key for key in keys if as_cell(record.get(key)) == label and not is_unused(key)]
         self._changes, self._last = self._changes + (label != self._last), label
         self.are_settled = not self._keys or self._changes > _CHANGES
         if self.are_settled and self._keys:

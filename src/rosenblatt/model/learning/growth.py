@@ -155,6 +155,10 @@ class GrowingEncoding:
     def _renamed(self, record: Record) -> Record:
         return {self._proper_name(key, record): cell for key, cell in record.items()}
 
+    def passes_over(self, key: str) -> bool:
+        """Whether this key of a record is the label's, or that of a column which training left out."""
+        return self._proper_name(key, {}) in self._passed_over
+
     def _proper_name(self, key: Any, record: Record) -> str:
         """Keys are matched to the columns of training as a header is. Columns that had no names also go by number."""
         name, schema = f"{key}".strip(), self.schema

@@ -71,7 +71,7 @@ class Learner:
         self.clouds: Clouds | None = None
         self._parts: Parts | None = parts
         self._last: tuple[Record, Row] | None = None
-        self._echoes = Echoes(schema.label)
+        self._echoes = Echoes()
         try:
             self._begin(parts, encoding)
         except (KeyError, TypeError, ValueError) as error:
@@ -172,7 +172,7 @@ class Learner:
         if number is None:
             number = self.add_class(new_label)
         if not self._echoes.are_settled:
-            self._echoes.hear(record, label)
+            self._echoes.hear(record, label, self.encoding.passes_over)
         encoding = self.encoding
         row = encoding.grow(record, row)
         if self._weighs_classes:
