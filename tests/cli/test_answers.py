@@ -108,9 +108,7 @@ def test_a_rare_class_puts_the_ranking_first(run, labels):
     first = run("evaluate", "model", "rows.csv").out.splitlines()[0]
     assert first.startswith(f'AUC {auc:.3f}, and average precision {precision:.3f} for the rare class "{labels[1]}"')
     figures = run("evaluate", "model", "rows.csv", "--json").json
-    assert figures["average_precision"] == pytest.approx(
-        metrics.average_precision_score(rows.y == figures["positive"], table(run).score)
-    )
+    assert (figures["average_precision_of"], figures["average_precision"]) == (labels[1], pytest.approx(precision))
 
 
 def test_many_classes_get_their_commonest_confusions(run):
