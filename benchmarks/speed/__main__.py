@@ -37,9 +37,9 @@ def main():
         for contender in contenders:
             times = ratio(contenders[0], contender)
             print(_line(title if contender is contenders[0] else "", contender, times), flush=True)
-            if contender.target:
+            if contender is not contenders[0] and contender.name != "floor":
                 bars.append((title if contender.name == "scikit-learn" else f"{title} ({contender.name})", times))
-                if times < contender.target:
+                if contender.target and times < contender.target:
                     shortfalls.append(f"{bars[-1][0]}: {times:.2f}×, where the target is {contender.target}×")
     print("\n| cost | measured |\n|---|--:|")
     for title, figure, bound, unit in _results(BOUNDS, options.cases):

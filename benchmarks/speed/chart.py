@@ -10,10 +10,11 @@ def draw(bars, path):
     titles, ratios = zip(*bars, strict=True)
     figure = Figure(figsize=(8.5, 1.2 + 0.27 * len(bars)), layout="constrained")
     ax = figure.subplots()
-    ax.barh(titles, [ratio - 1 for ratio in ratios], left=1, color="#56B4E9")
+    colors = ["#56B4E9" if ratio >= 1 else "#D55E00" for ratio in ratios]
+    ax.barh([title.replace("`", "") for title in titles], [ratio - 1 for ratio in ratios], left=1, color=colors)
     for at, ratio in enumerate(ratios):
-        ax.text(max(ratio, 1) * 1.06, at, f"{ratio:.1f}×", va="center", fontsize=9)
-    ax.set(xscale="log", xlim=(min(1, 0.9 * min(ratios)), 1.6 * max(ratios)), ylim=(len(bars) - 0.4, -0.6))
+        ax.text(max(ratio, 1) * 1.06, at, f"{ratio:.{2 if ratio < 2 else 1}f}×", va="center", fontsize=9)
+    ax.set(xscale="log", xlim=(min(1, 0.9 * min(ratios)), 2.2 * max(ratios)), ylim=(len(bars) - 0.4, -0.6))
     ticks = [tick for tick in (1, 3, 10, 30, 100) if tick < 1.6 * max(ratios)]
     ax.set_xticks(ticks, [f"{tick}×" for tick in ticks])
     ax.minorticks_off()
